@@ -136,6 +136,24 @@ void handle_wrote(struct heap *heap, const struct handle *handle, const struct o
     spin_release(&handles->lock);
 }
 
+void handles_find_young_values(struct heap *heap)
+{
+    struct handles *handles = &heap->handles;
+    spin_acquire(&handles->lock);
+    for (uint32_t number = handles->lists[HANDLE_DEPENDENT].all; number;) {
+        const struct handle_clump *clump = clump_at(handles, number);
+        uint64_t found = 0;
+        for (uint64_t bits = clump->used & ~clump->young; bits; bits &= bits - 1) {
+            if (heap_is_young(heap, first_of(handles, number, bits)->extra))
+                found |= bits & -bits;
+        }
+        if (found)
+            list_as_young(handles, number, found);
+        number = clump->next;
+    }
+    spin_release(&handles->lock);
+}
+
 static void visit_clump(struct heap *heap, uint32_t number, bool whole,
                         void (*visit)(struct heap *, struct handle *, void *state), void *state)
 {

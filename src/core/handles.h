@@ -74,6 +74,9 @@ void handle_free(struct heap *heap, struct handle *handle);
 void handle_free_visited(struct heap *heap, struct handle *handle);
 // The barrier: call it after putting `object` in either word of a handle, or in its key.
 void handle_wrote(struct heap *heap, const struct handle *handle, const struct object *object);
+// The barrier's stand-in, for a host whose program stores dependent handles' values without it.
+// Call it as soon as the world has stopped. It reads every dependent handle.
+void handles_find_young_values(struct heap *heap);
 
 INLINE size_t handle_index(const struct handles *handles, const struct handle *handle)
 {
