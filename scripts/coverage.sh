@@ -25,7 +25,8 @@ find "$build" -name '*.gcda' -delete
 (cd "$build" && ctest --output-on-failure --no-tests=error --parallel "$jobs" -R "$tests")
 "$build/shadow_model" --steps 20000 --threads 4 stress=40,workers=4,stats
 # Another of the log's tests limits the size of files, which stops a program that writes counts.
-(cd tests/log && TEST_BUILD=$build python3 -B -m unittest -k test_the_ -k command_line -k cannot test_writing)
+(cd tests/log && TEST_BUILD=$build PYTHONPATH=../common \
+    python3 -B -m unittest -k test_the_ -k command_line -k cannot test_writing)
 if scripts/have-dotnet.sh; then
     dotnet "$build/behaviour/behaviour.dll" --gari "$build/libgari_clr.so" "${behaviours[@]}"
 fi
