@@ -255,7 +255,7 @@ static struct finding find_long_pauses(const struct account *account)
                "The longest took %s against a goal of %s (%s; %s). On a machine with no CPU to "
                "spare, any phase can stretch.",
                as_count_of(account->long_count, "pause"),
-               as_share(account->long_phase_ns[phase], total_ns), phase_names[phase],
+               as_share(account->long_phase_ns[phase], total_ns), phase_name(phase),
                as_time(worst->length_ns), as_time(worst->goal_ns), describe_pause(worst),
                meaning_of(&worst->reason)),
         advice_for_phase(account, phase),

@@ -41,7 +41,7 @@ static void list_worst(struct section *section)
         const enum phase phase = longest_phase(pause->phase_ns);
         ADD_ROW(table, as_time(pause->length_ns), as_time(pause->at_ns),
                 phrase("%.0f", pause->number), describe_pause(pause), meaning_of(&pause->reason),
-                phrase("%s, %s", phase_names[phase],
+                phrase("%s, %s", phase_name(phase),
                        as_share(pause->phase_ns[phase], pause->length_ns)));
     }
 }
@@ -75,7 +75,7 @@ static void list_phases(struct section *section)
     memcpy(left_ns, account->phase_ns, sizeof left_ns);
     for (enum phase phase = longest_phase(left_ns); left_ns[phase] > account->paused_ns / 100;
          phase = longest_phase(left_ns)) {
-        ADD_ROW(table, phase_names[phase], as_time(left_ns[phase]),
+        ADD_ROW(table, phase_name(phase), as_time(left_ns[phase]),
                 as_share(left_ns[phase], account->paused_ns));
         left_ns[phase] = 0;
     }

@@ -15,11 +15,6 @@ enum { ARENA_BYTES = 64 << 10, ARENA_ALIGNMENT = 16 };
 
 static const char opening[] = LOG_OPENING;
 
-const char *const phase_names[PHASE_COUNT] = {
-    "stop",    "roots",      "mark",        "condemn", "copy",   "weak", "sweep",
-    "compact", "begin_mark", "finish_mark", "release", "verify", "host", "other",
-};
-
 // A line makes Jansson allocate some two hundred times, and all of it dies with the line.
 static _Thread_local struct {
     _Alignas(ARENA_ALIGNMENT) char bytes[ARENA_BYTES];
@@ -98,7 +93,7 @@ static void read_phases(struct source from, struct pause *pause)
     const json_t *phases = json_object_get(from.object, "phases_ns");
     double rest_ns = pause->length_ns;
     for (enum phase phase = 0; phase < PHASE_OTHER; phase++) {
-        const json_t *value = json_object_get(phases, phase_names[phase]);
+        const json_t *value = json_object_get(phases, phase_name(phase));
         pause->phase_ns[phase] = value ? fmin(checked(from, "phases_ns", value), rest_ns) : 0;
         rest_ns -= pause->phase_ns[phase];
     }

@@ -4,31 +4,13 @@
 // doubles so that no sum wraps round. Words hold only letters, digits, '.' and '_', and other text
 // holds no control characters.
 #pragma once
+#include "core/phases.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
 enum { NEWEST_FORMAT = 1, WORD_ROOM = 24, MOST_WHYS = 4 };
 enum area { AREA_0, AREA_1, AREA_2, AREA_LARGE, AREA_PINNED, AREA_COUNT };
-
-// In the order that they first run. A phase that a later release adds counts as the last.
-enum phase {
-    PHASE_STOP,
-    PHASE_ROOTS,
-    PHASE_MARK,
-    PHASE_CONDEMN,
-    PHASE_COPY,
-    PHASE_WEAK,
-    PHASE_SWEEP,
-    PHASE_COMPACT,
-    PHASE_BEGIN_MARK,
-    PHASE_FINISH_MARK,
-    PHASE_RELEASE,
-    PHASE_VERIFY,
-    PHASE_HOST,
-    PHASE_OTHER,
-    PHASE_COUNT,
-};
-extern const char *const phase_names[PHASE_COUNT];
 
 struct word {
     char text[WORD_ROOM];

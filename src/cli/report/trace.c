@@ -52,7 +52,7 @@ static void print_details(struct trace *trace, const struct account *account,
         // Viewers add times as doubles, and drop a span that then seems to overlap the next.
         const double shown_ns = pause->phase_ns[phase] - 1;
         if (shown_ns > 0) {
-            begin_span(trace, account, TRACK_PAUSES, phase_names[phase], at_ns, shown_ns);
+            begin_span(trace, account, TRACK_PAUSES, phase_name(phase), at_ns, shown_ns);
             fputc('}', stream);
         }
         at_ns += pause->phase_ns[phase];
