@@ -58,6 +58,8 @@ static struct text *measured(gari_thread *t, const char *label, struct text *(*m
 int main(void)
 {
     gari_heap *heap = gari_heap_new(NULL);
+    if (!heap)
+        return 1;
     gari_thread *t = gari_attach(heap);
     const struct text *slow = measured(t, "concatenation", concatenate);
     const struct text *fast = measured(t, "builder", build);

@@ -58,6 +58,8 @@ static void show(gari_thread *t, const char *title, enum way_out way)
 int main(void)
 {
     gari_heap *heap = gari_heap_new(NULL);
+    if (!heap)
+        return 1;
     gari_thread *t = gari_attach(heap);
     show(t, "at the end", AT_THE_END);
     show(t, "early return", EARLY_RETURN);

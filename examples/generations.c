@@ -11,6 +11,8 @@ static const gari_type bytes_type = {.name = "bytes", .size = sizeof(struct byte
 int main(void)
 {
     gari_heap *heap = gari_heap_new(NULL);
+    if (!heap)
+        return 1;
     gari_thread *t = gari_attach(heap);
 
     const struct bytes *small = gari_new_array(t, &bytes_type, 100);

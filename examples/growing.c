@@ -91,6 +91,8 @@ int main(int argc, char **argv)
         return 2;
     }
     gari_heap *heap = gari_heap_new(NULL);
+    if (!heap)
+        return 1;
     gari_thread *t = gari_attach(heap);
     gari_root_add(heap, &server, 1);
     gari_root_name(heap, &server, "server");

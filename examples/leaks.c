@@ -88,6 +88,8 @@ static struct session *new_session(gari_thread *t, gari_handle *watch, long user
 int main(void)
 {
     gari_heap *heap = gari_heap_new(&(gari_config){sizeof(gari_config), .roots = GARI_PRECISE});
+    if (!heap)
+        return 1;
     gari_thread *t = gari_attach(heap);
     add_root(heap, &all_sessions, "all_sessions");
     add_root(heap, &on_shutdown, "on_shutdown");

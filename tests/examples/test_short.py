@@ -37,6 +37,15 @@ class DefaultsOnly(Example):
         self.assertRegex(report, r"concatenation.*\n.*builder")
 
 
+class BadSetting(unittest.TestCase):
+    def test_each_example_stops_with_the_reason(self) -> None:
+        for name in "generations", "builder", "leaks", "growing", "stuttering", "disposal", "guide":
+            with self.subTest(name):
+                result = run(name, prefix=["env", "GARI_OPTIONS=colour=red"])
+                self.assertIn("unknown setting 'colour'", result.stderr)
+                self.assertEqual(result.returncode, 1)
+
+
 class AnyMode(Example):
     def test_leaks(self) -> None:
         paths = self.check(
