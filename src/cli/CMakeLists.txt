@@ -5,7 +5,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 file(GLOB report_sources CONFIGURE_DEPENDS report/*.c)
 add_library(gari_command STATIC
   child.c compare.c compare_json.c compare_text.c environment.c figures.c group_probe.c libraries.c
-  log_file.c message.c options.c output.c run.c scratch.c statistics.c trial.c witness.c
+  log_file.c message.c options.c output.c run.c scratch.c spelling.c statistics.c trial.c witness.c
   ${report_sources})
 target_link_libraries(gari_command PUBLIC PkgConfig::JANSSON Threads::Threads m ${CMAKE_DL_LIBS})
 

@@ -95,13 +95,16 @@ static int start(const struct launch *launch, pid_t *child)
 static void explain_failed_start(const char *program, int error)
 {
     const char *extension = strrchr(program, '.');
-    if (extension != NULL && strcmp(extension, ".dll") == 0)
-        say("cannot run '%s': %s; did you mean 'dotnet %s'?", program, strerror(error), program);
-    else if (error == ENOENT && strchr(program, ' ') != NULL)
+    const bool is_missing = error == ENOENT;
+    if (is_missing && program[strcspn(program, "= /")] == '=')
+        say("cannot run '%s': not found; set variables before 'gari', or after 'env'", program);
+    else if (is_missing && strchr(program, ' ') != NULL)
         say("cannot run '%s': not found; give each argument as a word of its own, or use sh -c",
             program);
+    else if (extension != NULL && strcmp(extension, ".dll") == 0)
+        say("cannot run '%s': %s; did you mean 'dotnet %s'?", program, strerror(error), program);
     else
-        say("cannot run '%s': %s", program, error == ENOENT ? "not found" : strerror(error));
+        say("cannot run '%s': %s", program, is_missing ? "not found" : strerror(error));
 }
 
 static bool is_interruption(int signal_number)

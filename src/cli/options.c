@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "cli/message.h"
+#include "cli/spelling.h"
 
 #include <getopt.h>
 #include <limits.h>
@@ -90,24 +91,6 @@ static const struct {
     {"help", ACTION_HELP}, {"version", ACTION_VERSION},
 };
 
-// Whether at most `edits` letters added, dropped or changed turn `typed` into `name`.
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than `edits`.
-static bool is_within_edits(const char *typed, const char *name, int edits)
-{
-    for (; *typed != '\0' && *typed == *name; typed++)
-        name++;
-    if (*typed == '\0' || *name == '\0')
-        return strlen(typed) + strlen(name) <= (size_t)edits;
-    return edits > 0 && (is_within_edits(typed + 1, name, edits - 1) ||
-                         is_within_edits(typed, name + 1, edits - 1) ||
-                         is_within_edits(typed + 1, name + 1, edits - 1));
-}
-
-static bool is_typo_of(const char *typed, const char *name)
-{
-    return strlen(typed) > 2 && is_within_edits(typed, name, 2);
-}
-
 static const char *option_name(int code)
 {
     for (const struct option *option = known_options; option->name != NULL; option++) {
@@ -139,7 +122,7 @@ static char *parse_count(int code, const char *text, int least, int most, int *c
 {
     char *end = NULL;
     long value = strtol(text, &end, 10);
-    if (end == text || *end != '\0' || value < least || value > most)
+    if (end == text || end[strspn(end, " \t\r\n")] != '\0' || value < least || value > most)
         return format_text("--%s takes a whole number from %d to %d, not '%s'", option_name(code),
                            least, most, text);
     *count = (int)value;
@@ -165,13 +148,25 @@ static const char *action_name(enum action action)
 // `action` itself, if the option is for that.
 static enum action action_of_option(int code, enum action action)
 {
-    if (code >= OPTION_RUNS)
-        return ACTION_COMPARE;
-    if (code >= OPTION_HTML)
-        return ACTION_REPORT;
-    if (code == OPTION_LOG || (code >= OPTION_LIBRARY && action == ACTION_REPORT))
+    switch (code) {
+    case OPTION_LIBRARY:
+    case OPTION_OPTIONS:
+        return action == ACTION_COMPARE ? action : ACTION_RUN;
+    case OPTION_LOG:
         return ACTION_RUN;
-    return action;
+    case OPTION_HTML:
+    case OPTION_TRACE:
+    case OPTION_PID:
+        return ACTION_REPORT;
+    case OPTION_RUNS:
+    case OPTION_WARMUP:
+    case OPTION_PREPARE:
+    case OPTION_SHOW_OUTPUT:
+    case OPTION_JSON:
+        return ACTION_COMPARE;
+    default:
+        return action;
+    }
 }
 
 static char *set_path(int code, const char *value, const char **path)
@@ -183,8 +178,16 @@ static char *set_path(int code, const char *value, const char **path)
     return NULL;
 }
 
+static char *reject_long_dash(const char *word)
+{
+    return format_text("'%s' starts with a typographic dash; type -- instead", word);
+}
+
 static char *add_operand(const char *word, struct options *options)
 {
+    if (options->log != NULL &&
+        (starts_with_long_dash(word) || starts_with_long_dash(options->log)))
+        return reject_long_dash(starts_with_long_dash(word) ? word : options->log);
     if (options->log != NULL)
         return format_text(
             "'gari report' reads one file; for several, use 'cat %s %s | gari report -'",
@@ -254,10 +257,10 @@ static char *take_rest(char **rest, struct options *options)
     const char *action = action_name(options->action);
     if (options->action != ACTION_REPORT) {
         options->command = rest;
-        return rest[0] != NULL
-                   ? NULL
-                   : format_text("no command to %s; for example: gari %s -- dotnet MyApp.dll",
-                                 action, action);
+        if (rest[0] == NULL)
+            return format_text("no command to %s; for example: gari %s -- dotnet MyApp.dll", action,
+                               action);
+        return starts_with_long_dash(rest[0]) ? reject_long_dash(rest[0]) : NULL;
     }
     char *error = NULL;
     for (; error == NULL && *rest != NULL; rest++)
@@ -269,6 +272,8 @@ static char *take_rest(char **rest, struct options *options)
 
 static char *parse_action(const char *word, enum action *action)
 {
+    if (starts_with_long_dash(word))
+        return reject_long_dash(word);
     if (strcmp(word, "-h") == 0 || strcmp(word, "--help") == 0)
         word = "help";
     else if (strcmp(word, "--version") == 0)
@@ -289,7 +294,7 @@ static char *parse_action(const char *word, enum action *action)
         return format_text("'run', 'compare' or 'report' must come before '%s'", word);
     if (near != NULL)
         return format_text("unknown action '%s'; did you mean 'gari %s'?", word, near);
-    return format_text("unknown action '%s'; to run it on gari, use 'gari run -- %s'", word, word);
+    return format_text("unknown action '%s'; to run it on gari, put 'gari run --' before it", word);
 }
 
 char *options_parse(int argc, char **argv, struct options *options)

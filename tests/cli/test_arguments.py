@@ -3,14 +3,20 @@
 import re
 from pathlib import Path
 
-from support import GARI, CommandTest
+from support import GARI, MOCK_RUNTIME, CommandTest
 
 MISTAKES = {
     "": "say what to do",
     "rnu -- true": "did you mean 'gari run'?",
     "compair -- true": "did you mean 'gari compare'?",
     "--verison": "did you mean 'gari version'?",
-    "dotnet app.dll": "use 'gari run -- dotnet'",
+    "dotnet app.dll": "put 'gari run --' before it",
+    "RUN -- true": "did you mean 'gari run'?",
+    "compare --JSON true": "did you mean --json?",
+    "\u2014help": "typographic dash",
+    "run \u2013 true": "'\u2013' starts with a typographic dash; type -- instead",
+    "report a \u2014html b": "'\u2014html' starts with a typographic dash",
+    "report \u2014html b a": "'\u2014html' starts with a typographic dash",
     "--runs 3 compare true": "'run', 'compare' or 'report' must come before '--runs'",
     "run": "no command to run",
     "compare --json --": "no command to compare",
@@ -48,6 +54,10 @@ class Arguments(CommandTest):
         for line, message in MISTAKES.items():
             with self.subTest(line):
                 self.assert_fails(self.execute(GARI, *line.split()), 2, message)
+
+    def test_a_number_may_have_spaces_or_a_line_end(self) -> None:
+        report = self.report("--runs", " 2\r", MOCK_RUNTIME)
+        self.assertEqual(len(report["runs"]["gari"]), 2)
 
     def test_help_is_the_same_everywhere(self) -> None:
         text = self.execute(GARI, "--help").stdout

@@ -46,6 +46,8 @@ class PassingThrough(CommandTest):
         self.assert_fails(self.gari("run", "./absent"), 127, "cannot run './absent': not found")
         self.assert_fails(self.gari("run", "./app.dll"), 126, "did you mean 'dotnet ./app.dll'?")
         self.assert_fails(self.gari("run", "dotnet build"), 127, "a word of its own")
+        self.assert_fails(self.gari("run", "dotnet app.dll"), 127, "a word of its own")
+        self.assert_fails(self.gari("run", "A=/b", "true"), 127, "set variables before 'gari'")
 
 
 class ChoosingGari(CommandTest):

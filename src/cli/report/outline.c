@@ -89,7 +89,8 @@ static struct fact *add_pause_facts(const struct account *account, struct fact *
                              as_share(account->paused_ns, account->end_ns - account->start_ns),
                              as_count_of(account->pause_count, "pause"))};
     *fact++ = (struct fact){"Longest pause", as_time(account->worst[0].length_ns),
-                            phrase("%s over the goal of %s", as_count(account->over_goal_count),
+                            phrase("%s over the goal of %s",
+                                   as_count_of(account->over_goal_count, "pause"),
                                    as_time(account->last.goal_ns))};
     *fact++ = (struct fact){"Median pause", as_time(account_percentile_ns(account, 0.5)),
                             phrase("99%% within %s, 99.9%% within %s",
