@@ -3,7 +3,7 @@ if(NOT GARI_COMMAND)
 endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-find_program(GARI_PYTHON python3)
+include(${PROJECT_SOURCE_DIR}/tests/common/runners.cmake)
 
 # Test programs stay out of the build folder's top level.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -21,13 +21,9 @@ target_link_libraries(mock_runtime PRIVATE ${CMAKE_DL_LIBS})
 
 # add_end_to_end_test(NAME PYTHON_TESTS [VARIABLE=VALUE]...)
 function(add_end_to_end_test name tests)
-  add_test(NAME command.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-    COMMAND ${CMAKE_COMMAND} -E env TEST_GARI=$<TARGET_FILE:gari>
-            TEST_PROFILER=$<TARGET_FILE:gari_pauses> TEST_MOCK_RUNTIME=$<TARGET_FILE:mock_runtime>
-            TEST_MOCK_COLLECTOR=$<TARGET_FILE:mock_collector> ${ARGN}
-            ${GARI_PYTHON} -B -m unittest --verbose ${tests})
-  # A lost signal shows as a hang.
-  set_tests_properties(command.${name} PROPERTIES TIMEOUT 300)
+  gari_add_unittest(command.${name} TESTS ${tests} ENVIRONMENT TEST_GARI=$<TARGET_FILE:gari>
+    TEST_PROFILER=$<TARGET_FILE:gari_pauses> TEST_MOCK_RUNTIME=$<TARGET_FILE:mock_runtime>
+    TEST_MOCK_COLLECTOR=$<TARGET_FILE:mock_collector> ${ARGN})
 endfunction()
 
 foreach(part arguments run signals compare)

@@ -2,18 +2,14 @@
 
 import json
 import os
-import subprocess
-import tempfile
-import unittest
-from pathlib import Path
 from typing import Any
+
+from folder_test import FolderTest, Result
 
 GARI = os.environ["TEST_GARI"]
 PROFILER = os.environ["TEST_PROFILER"]
 MOCK_COLLECTOR = os.environ["TEST_MOCK_COLLECTOR"]
 MOCK_RUNTIME = os.environ["TEST_MOCK_RUNTIME"]
-
-Result = subprocess.CompletedProcess[str]
 
 
 def shell(script: str) -> list[str]:
@@ -21,40 +17,20 @@ def shell(script: str) -> list[str]:
     return ["sh", "-c", 'runtime() { "$TEST_MOCK_RUNTIME" "$@"; }; ' + script]
 
 
-class CommandTest(unittest.TestCase):
-    """Runs gari in a folder of its own, and checks that it leaves no temporary file."""
+class CommandTest(FolderTest):
+    """Runs gari, and checks that it leaves no temporary file."""
 
     program = GARI
     library_option = ["--library", MOCK_COLLECTOR]
 
     def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory(prefix="gari test ")
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name).resolve()
+        super().setUp()
         self.scratch = self.folder / "scratch"
         self.scratch.mkdir()
-        self.environment = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("GARI_", "CORECLR_", "COMPlus_", "DOTNET_GC"))
-        } | {"TMPDIR": str(self.scratch)}
+        self.environment["TMPDIR"] = str(self.scratch)
 
     def tearDown(self) -> None:
         self.assertEqual(list(self.scratch.glob("gari-*")), [])
-
-    def execute(self, *command: str, **keywords: Any) -> Result:
-        if "input" not in keywords:
-            keywords.setdefault("stdin", subprocess.DEVNULL)
-        return subprocess.run(
-            command,
-            cwd=self.folder,
-            env=self.environment,
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-            check=False,
-            **keywords,
-        )
 
     def gari(self, action: str, *arguments: str, **keywords: Any) -> Result:
         return self.execute(self.program, action, *self.library_option, *arguments, **keywords)

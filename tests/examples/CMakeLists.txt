@@ -1,7 +1,7 @@
 # The examples, the code in docs/embedding.md and the C benchmarks, run as a user would run them.
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
 add_subdirectory(${PROJECT_SOURCE_DIR}/bench/c bench)
-find_program(GARI_PYTHON python3)
+include(${PROJECT_SOURCE_DIR}/tests/common/runners.cmake)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 
 set(guide ${PROJECT_SOURCE_DIR}/docs/embedding.md)
@@ -13,10 +13,7 @@ target_link_libraries(guide PRIVATE gari_static)
 
 # add_example_test(NAME GARI_OPTIONS PYTHON_TESTS...)
 function(add_example_test name options)
-  add_test(NAME examples.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-    COMMAND ${CMAKE_COMMAND} -E env TEST_BUILD=${PROJECT_BINARY_DIR} GARI_OPTIONS=${options}
-            PYTHONPATH=${PROJECT_SOURCE_DIR}/bench ${GARI_PYTHON} -B -m unittest --verbose ${ARGN})
-  set_tests_properties(examples.${name} PROPERTIES TIMEOUT 300)
+  gari_add_unittest(examples.${name} TESTS ${ARGN} ENVIRONMENT GARI_OPTIONS=${options})
 endfunction()
 
 set(in_every_mode test_scheme.Language test_scheme.Mistakes test_scheme.Files test_short.AnyMode)

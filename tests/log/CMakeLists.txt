@@ -2,7 +2,7 @@
 if(NOT GARI_COMMAND)
   return()
 endif()
-find_program(GARI_PYTHON python3)
+include(${PROJECT_SOURCE_DIR}/tests/common/runners.cmake)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 foreach(program patient writer)
@@ -10,17 +10,9 @@ foreach(program patient writer)
   target_link_libraries(log_${program} PRIVATE gari_shared)
 endforeach()
 
-add_executable(example_stuttering ${PROJECT_SOURCE_DIR}/examples/stuttering.c)
-set_target_properties(example_stuttering PROPERTIES OUTPUT_NAME stuttering
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
-target_link_libraries(example_stuttering PRIVATE gari_static)
-
 # add_log_test(NAME PYTHON_TESTS [VARIABLE=VALUE]...)
 function(add_log_test name tests)
-  add_test(NAME log.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-    COMMAND ${CMAKE_COMMAND} -E env TEST_BUILD=${PROJECT_BINARY_DIR} ${ARGN}
-            ${GARI_PYTHON} -B -m unittest --verbose ${tests})
-  set_tests_properties(log.${name} PROPERTIES TIMEOUT 600)
+  gari_add_unittest(log.${name} TESTS ${tests} TIMEOUT 600 ENVIRONMENT ${ARGN})
 endfunction()
 
 foreach(part writing reading page trace)
@@ -28,28 +20,16 @@ foreach(part writing reading page trace)
 endforeach()
 add_log_test(findings test_findings.C)
 add_log_test(guide.c test_guide.C)
-
-configure_file(package.json . COPYONLY)
-configure_file(package-lock.json . COPYONLY)
-add_test(NAME log.install COMMAND npm ci --ignore-scripts --no-audit --no-fund)
-set_tests_properties(log.install PROPERTIES TIMEOUT 300 FIXTURES_SETUP log_viewers)
-set_tests_properties(log.page log.trace PROPERTIES FIXTURES_REQUIRED log_viewers)
+gari_add_npm_install(log.install log.page log.trace)
 
 include(${PROJECT_SOURCE_DIR}/scripts/dotnet.cmake)
 if(NOT GARI_DOTNET_FOUND)
   return()
 endif()
 
-# add_dotnet_program(TARGET SOURCE_FOLDER DLL)
-function(add_dotnet_program target source dll)
-  gari_build_dotnet(${source} ${dll})
-  add_custom_target(${target} ALL DEPENDS ${dll})
-endfunction()
-add_dotnet_program(log_dotnet_patient ${CMAKE_CURRENT_SOURCE_DIR}/patient
-                   ${CMAKE_CURRENT_BINARY_DIR}/patient/patient.dll)
-add_dotnet_program(stutter_example ${PROJECT_SOURCE_DIR}/examples/dotnet/Stutter
-                   ${PROJECT_BINARY_DIR}/stutter/Stutter.dll)
-include(${PROJECT_SOURCE_DIR}/examples/dotnet/leak.cmake)
+set(patient ${CMAKE_CURRENT_BINARY_DIR}/patient/patient.dll)
+gari_build_dotnet(${CMAKE_CURRENT_SOURCE_DIR}/patient ${patient})
+add_custom_target(log_dotnet_patient ALL DEPENDS ${patient})
 
 # It uses the dotnet-dump that tests/dumps installs.
 add_log_test(guide.dotnet test_guide.Dotnet)

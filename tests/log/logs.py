@@ -3,12 +3,11 @@
 import json
 import os
 import re
-import subprocess
-import tempfile
-import unittest
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+from folder_test import FolderTest, Word
 
 HERE = Path(__file__).parent
 BUILD = Path(os.environ["TEST_BUILD"])
@@ -20,7 +19,6 @@ MS = 1_000_000
 MB = 1 << 20
 
 Record = dict[str, Any]
-Result = subprocess.CompletedProcess[str]
 
 
 def read_records(path: Path) -> list[Record]:
@@ -61,35 +59,12 @@ def unwrapped(report: str) -> str:
     return " ".join(report.split())
 
 
-class LogTest(unittest.TestCase):
-    """Runs programs in a folder of its own."""
-
+class LogTest(FolderTest):
     def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory(prefix="gari log ")
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name).resolve()
+        super().setUp()
         self.log = self.folder / "gc.jsonl"
-        self.environment = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("GARI_", "DOTNET_GC"))
-        }
 
-    def execute(self, *command: str | bytes | Path, **keywords: Any) -> Result:
-        if "input" not in keywords:
-            keywords.setdefault("stdin", subprocess.DEVNULL)
-        return subprocess.run(
-            command,
-            cwd=self.folder,
-            env=self.environment,
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-            check=False,
-            **keywords,
-        )
-
-    def output_of(self, *command: str | bytes | Path, **keywords: Any) -> str:
+    def output_of(self, *command: Word, **keywords: Any) -> str:
         result = self.execute(*command, **keywords)
         self.assertEqual((result.returncode, result.stderr), (0, ""))
         return result.stdout

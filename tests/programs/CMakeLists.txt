@@ -2,7 +2,7 @@ include(${PROJECT_SOURCE_DIR}/scripts/dotnet.cmake)
 if(NOT GARI_DOTNET_FOUND)
   return()
 endif()
-find_program(GARI_PYTHON python3)
+include(${PROJECT_SOURCE_DIR}/tests/common/runners.cmake)
 
 set(powershell ${PROJECT_BINARY_DIR}/powershell)
 set(powershell_version 7.6.10)
