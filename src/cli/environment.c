@@ -35,7 +35,7 @@ static bool has_name(const char *entry, const char *name)
     return strncmp(entry, name, length) == 0 && entry[length] == '=';
 }
 
-const char *environment_get(const struct environment *environment, const char *name)
+static const char *get(const struct environment *environment, const char *name)
 {
     for (size_t i = 0; i < environment->count; i++) {
         if (has_name(environment->entries[i], name))
@@ -99,7 +99,7 @@ void environment_use_gari(struct environment *environment, const char *library,
 
 void environment_add_settings(struct environment *environment, const char *settings)
 {
-    const char *inherited = environment_get(environment, "GARI_OPTIONS");
+    const char *inherited = get(environment, "GARI_OPTIONS");
     char *joined = inherited == NULL || inherited[0] == '\0'
                        ? format_text("%s", settings)
                        : format_text("%s,%s", inherited, settings);
@@ -115,16 +115,16 @@ static bool is_on(const char *value)
 const char *environment_other_profiler(const struct environment *environment)
 {
     const char *name = "CORECLR_ENABLE_PROFILING";
-    return is_on(environment_get(environment, name)) ? name : NULL;
+    return is_on(get(environment, name)) ? name : NULL;
 }
 
 // The master switch for diagnostics also covers profilers. If the user turned it off, turn off
 // its other parts instead.
 static void allow_profilers(struct environment *environment)
 {
-    const char *diagnostics = environment_get(environment, "DOTNET_EnableDiagnostics");
+    const char *diagnostics = get(environment, "DOTNET_EnableDiagnostics");
     if (diagnostics == NULL)
-        diagnostics = environment_get(environment, "COMPlus_EnableDiagnostics");
+        diagnostics = get(environment, "COMPlus_EnableDiagnostics");
     if (diagnostics != NULL && !is_on(diagnostics)) {
         environment_set(environment, "DOTNET_EnableDiagnostics", "1");
         environment_set(environment, "DOTNET_EnableDiagnostics_IPC", "0");

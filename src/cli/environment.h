@@ -9,7 +9,6 @@ struct environment {
 
 struct environment environment_copy(char *const entries[]);
 void environment_free(struct environment *environment);
-const char *environment_get(const struct environment *environment, const char *name);
 void environment_set(struct environment *environment, const char *name, const char *value);
 
 // Both also keep .NET's build tools from handing work to a server, which would run on whichever

@@ -101,7 +101,8 @@ static void add_choices(struct account *account, const struct pause *pause)
         add_to_tally(&account->whys, pause->whys[i], pause->length_ns);
 }
 
-bool pause_is_long(const struct pause *pause)
+// Whether it is so far over the goal that it needs explaining.
+static bool pause_is_long(const struct pause *pause)
 {
     return pause->goal_ns > 0 && pause->length_ns > LONG_PAUSE_GOALS * pause->goal_ns;
 }

@@ -62,8 +62,6 @@ void accounts_free(struct accounts *accounts);
 // See record_visitor.
 bool account_add(struct account *account, struct record *record);
 
-// Whether it is so far over the goal that it needs explaining.
-bool pause_is_long(const struct pause *pause);
 // The pause that this share of them are no longer than.
 double account_percentile_ns(const struct account *account, double share);
 double bin_start_ns(size_t bin);

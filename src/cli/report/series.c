@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum weight weight_of(const struct pause *pause)
+static enum weight weight_of(const struct pause *pause)
 {
     if (pause->generation >= 2)
         return WEIGHT_FULL;

@@ -28,5 +28,4 @@ struct series {
     int width_power;
 };
 
-enum weight weight_of(const struct pause *pause);
 void series_add(struct series *series, double key, const struct pause *pause, size_t most_buckets);
