@@ -73,7 +73,7 @@ class Writing(LogTest):
 
     def test_the_manual_has_every_name_and_word(self) -> None:
         root = HERE.parents[1]
-        source = (root / "src/core/log.c").read_text()
+        source = "".join((root / "src/core" / name).read_text() for name in ("log.c", "phases.h"))
         words = set(re.findall(r'"([a-z][a-z0-9_]*)"', source))
         self.assertGreater(len(words), 60)
         self.assertEqual(
