@@ -36,6 +36,7 @@ class Guide(LogTest):
         self.assertGreater(len(steps), 3)
         (self.folder / "build").symlink_to(BUILD)
         (self.folder / "examples").symlink_to(ROOT / "examples")
+        self.environment["PATH"] = f"{BUILD / 'tools'}:{self.environment['PATH']}"
         script = OFFLINE + "".join(f"{command}\necho {SEPARATOR}\n" for command, _ in steps)
         result = self.execute("bash", "-e", "-o", "pipefail", "-c", "exec 2>&1\n" + script)
         self.assertEqual(result.returncode, 0, result.stdout)

@@ -1,7 +1,7 @@
 // findings.h: what is wrong with a run, in plain words, and what to do about it.
 //
 // Only the finding about long pauses looks at times. The others count bytes and collections, so
-// that a program gets the same verdict on any machine. docs/log.md states each rule.
+// that a program gets the same verdict on any machine. docs/command.md states each rule.
 #pragma once
 #include "cli/report/account.h"
 
