@@ -41,6 +41,14 @@ enum { WORD_BYTES = 8, CACHE_LINE_BYTES = 64 };
 #define COMPARE_EXCHANGE(place, expected, value)                                                   \
     __atomic_compare_exchange_n(place, expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
 
+// Later stores, even plain ones, are seen after earlier ones. It costs x64 nothing.
+INLINE void fence_release(void)
+{
+#ifndef __SANITIZE_THREAD__ // GCC refuses a fence there.
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+#endif
+}
+
 struct heap;
 struct object; // Only the host knows what is inside.
 

@@ -138,8 +138,10 @@ static struct object *born_old(struct heap *heap, char *cell, size_t marked_byte
 {
     const struct map *map = &heap->map;
     const size_t bit = map_bit(map, cell);
-    if (heap_is_marking(heap)) // [mark.born-black]
+    if (heap_is_marking(heap)) { // [mark.born-black]
         bitmap_set_range(map->marks, bit, bit + marked_bytes / WORD_BYTES, true);
+        fence_release(); // The host may show the object to a marker with a plain store.
+    }
     cards_dirty(map, cell);
     return object_in(cell);
 }

@@ -22,7 +22,7 @@ void prefault_note_growth(struct heap *heap)
 
 bool prefault_is_wanted(const struct heap *heap)
 {
-    return LOAD(&heap->prefault.done_bytes, RELAXED) < LOAD(&heap->prefault.wanted_bytes, ACQUIRE);
+    return LOAD(&heap->prefault.done_bytes, ACQUIRE) < LOAD(&heap->prefault.wanted_bytes, ACQUIRE);
 }
 
 // The program may be using the memory already, so the write must change nothing.
@@ -42,7 +42,7 @@ bool prefault_step(struct heap *heap)
     // Memory below the top has been touched, or is a large object's and may never be.
     const size_t top = round_up(LOAD(&heap->blocks.top, RELAXED) << BLOCK_SHIFT, STEP_BYTES);
     const size_t at = max_size(prefault->done_bytes, top);
-    STORE(&prefault->done_bytes, at, RELAXED);
+    STORE(&prefault->done_bytes, at, RELEASE);
     if (!prefault_is_wanted(heap))
         return false;
 
@@ -53,7 +53,7 @@ bool prefault_step(struct heap *heap)
     if (committed)
         touch(map->base + at, STEP_BYTES);
     const bool slow = os_now_ns() - start_ns > SLOW_STEP_NS;
-    STORE(&prefault->done_bytes, at + STEP_BYTES, RELAXED);
+    STORE(&prefault->done_bytes, at + STEP_BYTES, RELEASE); // The chunk may now be closed.
 
     if (prefault->small_pages_until > 0 && at + STEP_BYTES >= prefault->small_pages_until) {
         // The kernel may now merge them at its leisure, and the mappings become one again.

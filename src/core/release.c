@@ -36,7 +36,7 @@ static void close_free_chunks(struct heap *heap, bool ahead_too)
             continue;
         lock_acquire(&heap->lock);
         if (!prefault_is_wanted(heap) ||
-            (block + CHUNK_BLOCKS) << BLOCK_SHIFT <= LOAD(&heap->prefault.done_bytes, RELAXED))
+            (block + CHUNK_BLOCKS) << BLOCK_SHIFT <= LOAD(&heap->prefault.done_bytes, ACQUIRE))
             blocks_close(&heap->blocks, &heap->map, block);
         lock_release(&heap->lock);
     }
