@@ -60,6 +60,6 @@ static inline void os_relax(void)
 #if defined(__x86_64__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
-    __asm__ volatile("yield");
+    __asm__ volatile("isb"); // Most cores spend no time on "yield".
 #endif
 }
