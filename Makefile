@@ -12,7 +12,7 @@ prefix = $(if $(filter ~/%,$(firstword $(PREFIX))),$(subst ~/,$(HOME)/,$(PREFIX)
 # $(call build,CONFIGURE_OPTIONS,BUILD_OPTIONS)
 build = cmake -S . -B $(BUILD) $(1) $(CMAKE_FLAGS) && cmake --build $(BUILD) --parallel $(JOBS) $(2)
 
-.PHONY: all install package test demo bench lint clean
+.PHONY: all install package test examples demo bench lint clean
 
 all:
 	@scripts/set-up.sh build
@@ -31,6 +31,11 @@ test:
 	cd $(BUILD) && ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FLAGS)
 	@scripts/have-dotnet.sh || scripts/left-out.sh "the tests that run .NET programs"
 	@command -v micromamba >/dev/null || echo "Left out: the tests of the packages, which need micromamba." >&2
+
+examples:
+	@scripts/set-up.sh demo
+	$(call build,-DGARI_TESTS=ON --log-level=ERROR,--target gari gari_clr examples)
+	@scripts/have-dotnet.sh || scripts/left-out.sh "the .NET examples"
 
 demo:
 	@scripts/set-up.sh demo
