@@ -6,22 +6,6 @@
 
 enum { FORMAT_VERSION = 1, ID_BITS = 40 };
 
-static const char *const phase_names[PHASE_COUNT] = {
-    [PHASE_STOP] = "stop",
-    [PHASE_ROOTS] = "roots",
-    [PHASE_CONDEMN] = "condemn",
-    [PHASE_COPY] = "copy",
-    [PHASE_MARK] = "mark",
-    [PHASE_WEAK] = "weak",
-    [PHASE_SWEEP] = "sweep",
-    [PHASE_COMPACT] = "compact",
-    [PHASE_BEGIN_MARK] = "begin_mark",
-    [PHASE_FINISH_MARK] = "finish_mark",
-    [PHASE_RELEASE] = "release",
-    [PHASE_VERIFY] = "verify",
-    [PHASE_HOST] = "host",
-    [PHASE_OTHER] = "other",
-};
 static const char *const method_names[] = {
     [METHOD_YOUNG] = "young",
     [METHOD_UNTRACED] = "untraced",
@@ -263,7 +247,7 @@ static void add_phases(struct json_line *line, const struct log_entry *entry)
 {
     json_line_open(line, "phases_ns", '{');
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-        add_unless_zero(line, phase_names[phase], entry->phase_ns[phase]);
+        add_unless_zero(line, phase_name(phase), entry->phase_ns[phase]);
     json_line_close(line, '}');
 }
 

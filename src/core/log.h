@@ -6,26 +6,9 @@
 // [log.whole-lines] A line is one write to the end of the file, short enough for a pipe to keep it
 // together. A line that cannot be written is dropped, and the next says how many were.
 #pragma once
+#include "core/phases.h"
 #include "core/report.h"
 #include "os/files.h"
-
-enum phase {
-    PHASE_STOP,
-    PHASE_ROOTS,
-    PHASE_CONDEMN,
-    PHASE_COPY,
-    PHASE_MARK,
-    PHASE_WEAK,
-    PHASE_SWEEP,
-    PHASE_COMPACT,
-    PHASE_BEGIN_MARK,
-    PHASE_FINISH_MARK,
-    PHASE_RELEASE,
-    PHASE_VERIFY,
-    PHASE_HOST,
-    PHASE_OTHER,
-    PHASE_COUNT,
-};
 
 // What a pause did to a background mark.
 enum mark_step { MARK_UNTOUCHED, MARK_BEGUN, MARK_RETRIED, MARK_FINISHED, MARK_ABANDONED };
