@@ -97,10 +97,34 @@ T *make_pinned(gari_thread *t, const gari_type &type = T::type)
     return static_cast<T *>(gari_new_pinned(t, &type));
 }
 
+// A base for what reads like a pointer.
+template <class T>
+class readable
+{
+  public:
+    T *get() const
+    {
+        return pointer;
+    }
+    T *operator->() const
+    {
+        return pointer;
+    }
+    operator T *() const
+    {
+        return pointer;
+    }
+
+  protected:
+    T *pointer;
+};
+
 // A field that refers to an object. Assigning to it runs the barrier.
 template <class T>
-class member
+class member : public readable<T>
 {
+    using readable<T>::pointer;
+
   public:
     member() = default;
     member(const member &) = delete; // A copy would be no root.
@@ -124,30 +148,18 @@ class member
     {
         return *this = other.pointer;
     }
-    T *get() const
-    {
-        return pointer;
-    }
-    T *operator->() const
-    {
-        return pointer;
-    }
-    operator T *() const
-    {
-        return pointer;
-    }
-
-  private:
-    T *pointer;
 };
 
 // A local variable that is a precise root. It must not outlive a root declared before it.
 template <class T>
-class root : immovable
+class root : public readable<T>, immovable
 {
+    using readable<T>::pointer;
+
   public:
-    explicit root(gari_thread *t, T *object = nullptr) : pointer(object)
+    explicit root(gari_thread *t, T *object = nullptr)
     {
+        pointer = object;
         gari_frame_push(t, &frame, &pointer, 1);
     }
     ~root()
@@ -165,21 +177,8 @@ class root : immovable
     {
         return *this = other.pointer;
     }
-    T *get() const
-    {
-        return pointer;
-    }
-    T *operator->() const
-    {
-        return pointer;
-    }
-    operator T *() const
-    {
-        return pointer;
-    }
 
   private:
-    T *pointer;
     gari_frame frame;
 };
 
