@@ -1,9 +1,7 @@
 // heap.h: one heap. Heaps share nothing, so a process may have several.
 //
-// Glossary. A *mutator* is a thread of the program; a pause waits for it unless it is *blocking*.
-// A *worker* does the work of a pause, and a *helper* is a thread of the collector's own. The
-// *nursery* is what may be allocated between two collections. To *tenure* is to move to
-// generation 2. Blocks, regions and cells are in map.h.
+// docs/glossary.md has the terms, and map.h adds blocks, regions and cells. A pause waits for each
+// mutator unless it is *blocking*.
 //
 // Locks are taken in this order: the collector's, the handles', the heap's.
 #pragma once
