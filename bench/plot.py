@@ -61,11 +61,14 @@ def draw_ratios(figure: Figure, build: Path) -> None:
         ratios = [column.ratio(result) or 0 for result in results]
         wins = [(ratio >= 1) == column.times_shorter for ratio in ratios]
         colors = [STYLES["gari" if win else "built-in"]["color"] for win in wins]
-        axes.bar_label(axes.barh(names, ratios, color=colors), [f"{ratio:.{2 if ratio < 10 else 0}f}" for ratio in ratios], padding=2)
+        labels = [f"{ratio:.{2 if ratio < 10 else 0}f}" for ratio in ratios]
+        backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
+        axes.bar_label(axes.barh(names, ratios, color=colors), labels, padding=2, bbox=backing)
         axes.axvline(1, color="#444444", linewidth=0.8)
         axes.axhline(len(GROUPS["kinds"].programs) - 0.5, color="#777777", linewidth=0.8, linestyle=":")
         axes.set(title=title, xlim=(0, max(ratios) * 1.2), ylim=(len(names) - 0.4, -0.6))
         axes.grid(False)
+    figure.supxlabel("gari against the built-in collector. The line is a tie, and orange bars are losses.", fontsize=9)
 
 
 def tail(runs: Sequence[Run]) -> tuple[list[float], list[float]]:
@@ -92,6 +95,7 @@ def draw_latency(figure: Figure, build: Path) -> None:
         axes.set(title=name, xlabel="Percentile", ylabel=unit, xscale="log", yscale="log")
         nines = range(len(str(round(rarities[-1]))))
         axes.set_xticks([10**n for n in nines], [f"{100 - 100 / 10**n:.10g}" for n in nines])
+        axes.tick_params(axis="x", labelsize=7.5)
         axes.set_xlim(1, rarities[-1])
         low, high = axes.get_ylim()
         steps = (1, 2, 5) if high / low < 1000 else (1,)
