@@ -6,6 +6,7 @@ enum {
     CELLS_PER_REGION = 16,        // At least, where it can be: bounds the waste at a region's end.
     PINNED_CELLS_PER_REGION = 64, // No compaction ever wins that waste back.
     HOLE_PREFETCH_BYTES = 512,
+    OVERDRAFT_BYTES = 1 << 20, // Past the heap's limit, for all threads together.
 };
 
 static struct hole *hole_at(const struct map *map, const struct region *region, uint32_t offset)
@@ -113,6 +114,15 @@ static bool open_new_region(struct heap *heap, struct area *area, enum space_id 
     return true;
 }
 
+static bool open_overdrawn_region(struct heap *heap, struct area *area, enum space_id id,
+                                  size_t bytes)
+{
+    heap->blocks.limit_count += OVERDRAFT_BYTES / BLOCK_BYTES;
+    const bool opened = open_new_region(heap, area, id, bytes);
+    heap->blocks.limit_count -= OVERDRAFT_BYTES / BLOCK_BYTES;
+    return opened;
+}
+
 static bool enter_region(struct heap *heap, const struct allocator *allocator, struct area *area,
                          size_t bytes)
 {
@@ -123,9 +133,10 @@ static bool enter_region(struct heap *heap, const struct allocator *allocator, s
         region_clear_bits(heap->map.starts, area->region);
         area->region->parsed = false;
     }
-    const bool entered =
-        area->region || (blocks_room_bytes(&heap->blocks) >= allocator->spare_bytes &&
-                         open_new_region(heap, area, id, bytes));
+    const bool entered = area->region ||
+                         (blocks_room_bytes(&heap->blocks) >= allocator->spare_bytes &&
+                          open_new_region(heap, area, id, bytes)) ||
+                         (allocator->may_overdraw && open_overdrawn_region(heap, area, id, bytes));
     lock_release(&heap->lock);
     return entered;
 }

@@ -27,6 +27,7 @@ struct allocator {
     struct area narrow, wide;
     enum space_id space;
     size_t spare_bytes; // It takes no new region that would leave the heap less room than this.
+    bool may_overdraw;  // See host_may_overdraw.
 };
 
 INLINE bool cell_fits(size_t bytes, size_t room)

@@ -3,6 +3,8 @@
 #pragma once
 #include "host.h"
 
+struct context;
+
 // Bits of an object's first word, above its type's address, in which the host keeps flags.
 #ifndef HOST_FLAG_BITS
 #define HOST_FLAG_BITS ((uintptr_t)0)
@@ -47,6 +49,16 @@ INLINE uint64_t host_unnoticed_ns(const struct heap *heap)
 {
     (void)heap;
     return 0;
+}
+#endif
+
+// The program needs memory to report that it has none.
+#ifndef HOST_OVERDRAWS
+// Collecting has left no room for a small object. Whether its thread may pass the heap's limit.
+INLINE bool host_may_overdraw(struct context *context)
+{
+    (void)context;
+    return false;
 }
 #endif
 

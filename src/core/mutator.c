@@ -110,12 +110,17 @@ static void zero_piece(struct context *context, char *cell, size_t usable, size_
     context->next += bytes;
 }
 
-static struct object *try_small(struct heap *heap, struct context *context, size_t bytes)
+INLINE struct object *try_small(struct heap *heap, struct context *context, size_t bytes,
+                                bool overdraw)
 {
     const bool apart = bytes > OWN_PIECE_MOST_BYTES;
     size_t usable = bytes;
     spin_acquire(&heap->allocation_lock);
+    if (overdraw)
+        heap->eden.may_overdraw = true;
     char *cell = allocator_take_slowly(heap, &heap->eden, bytes);
+    if (overdraw)
+        heap->eden.may_overdraw = false;
     if (cell && !apart)
         usable = open_piece(heap, context, cell, bytes);
     else if (cell)
@@ -131,6 +136,14 @@ static struct object *try_small(struct heap *heap, struct context *context, size
     else
         zero_piece(context, cell, usable, bytes);
     return object_in(cell);
+}
+
+static NOINLINE struct object *try_overdrawn(struct heap *heap, struct context *context,
+                                             size_t bytes)
+{
+    return bytes <= OWN_PIECE_MOST_BYTES && host_may_overdraw(context)
+               ? try_small(heap, context, bytes, true)
+               : NULL;
 }
 
 // No barrier runs for an old object's hidden reference, so its first card starts dirty.
@@ -249,9 +262,11 @@ static struct object *allocate(struct heap *heap, struct context *context, size_
         struct object *object =
             sole     ? try_sole(heap, context, bytes, flags)
             : pinned ? try_pinned(heap, context, bytes, hopeful ? need.spare_bytes : 0)
-                     : try_small(heap, context, bytes);
-        if (object || !hopeful)
+                     : try_small(heap, context, bytes, false);
+        if (object)
             return object;
+        if (!hopeful)
+            return sole || pinned ? NULL : try_overdrawn(heap, context, bytes);
         hopeful = collect_for_room(heap, need, attempt);
     }
 }

@@ -31,6 +31,7 @@ struct version_info {
 struct alloc_context {
     struct context core;
     uint32_t scanned_in; // The last scan of roots that took this thread's stack.
+    uint32_t shortages;  // Times that collecting left it no room; see aot.c.
 };
 _Static_assert(sizeof(struct alloc_context) == 56, "the runtime allocates these");
 

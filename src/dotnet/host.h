@@ -8,6 +8,10 @@
 
 enum { HOST_HEADER_BYTES = 8, HOST_SMALLEST_CELL = 24 };
 #define HOST_IS_INSPECTED 1 // Debuggers read the heap from dumps.
+#define HOST_OVERDRAWS 1
+
+struct context;
+bool host_may_overdraw(struct context *context);
 
 // The start of a MethodTable.
 struct host_type {
