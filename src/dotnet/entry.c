@@ -24,10 +24,14 @@ void GC_VersionInfo(struct version_info *version)
 }
 
 // The runtime's version alone does not settle it: a newer .NET may keep the number and still
-// expect more of the collector. It says what it was built for in the debugger's variables.
+// expect more of the collector. It says what it was built for in the debugger's variables, which
+// only Native AOT leaves blank.
 static bool choose_layout(const uint8_t *built_for)
 {
-    if (built_for[0] != GC_INTERFACE_MAJOR || built_for[1] > GC_INTERFACE_MINOR)
+    dotnet.is_native_aot = built_for[0] == 0 && built_for[1] == 0;
+    if (dotnet.is_native_aot
+            ? runtime_interface < RUNTIME_INTERFACE_9
+            : built_for[0] != GC_INTERFACE_MAJOR || built_for[1] > GC_INTERFACE_MINOR)
         return false;
     switch (runtime_interface) {
     case RUNTIME_INTERFACE_8:
@@ -36,7 +40,7 @@ static bool choose_layout(const uint8_t *built_for)
         return true;
     case RUNTIME_INTERFACE_9:
     case RUNTIME_INTERFACE_10:
-        dotnet_layout.collectible_flag = 0x00200000;
+        dotnet_layout.collectible_flag = dotnet.is_native_aot ? 0 : 0x00200000;
         dotnet_layout.critical_finalizer_flag = 0x00000002;
         return true;
     default:
@@ -66,11 +70,9 @@ int32_t GC_Initialize(runtime_ref runtime, const void **heap, const void **handl
     static interface_slot *const *const heap_object = heap_interface;
     static interface_slot *const *const handle_manager_object = handle_manager_interface;
     const uint8_t *built_for = debugger_variables;
-    // Only Native AOT leaves the version blank. It passes over handle_interface.c when it stores
-    // in a dependent handle, so the value could be freed while in use.
-    if (built_for[0] == 0 && built_for[1] == 0) {
-        say("Native AOT programs cannot run on gari. Start this one without `gari run`, "
-            "DOTNET_GCPath and DOTNET_GCName.");
+    if (dotnet.runtime) {
+        say("this process has a second .NET runtime, such as a Native AOT library, and gari can "
+            "serve only one. Publish that library without IlcStandaloneGCSupport.");
         return HRESULT_FAIL;
     }
     if (!choose_layout(built_for)) {

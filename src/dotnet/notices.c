@@ -1,6 +1,8 @@
 // notices.c: see notices.h.
 #include "dotnet/notices.h"
 
+#include "dotnet/gate.h"
+
 #include <limits.h>
 
 enum { WAIT_SUCCEEDED = 0, WAIT_CANCELLED = 2, WAIT_TIMED_OUT = 3, WAIT_NOT_APPLICABLE = 4 };
@@ -65,6 +67,8 @@ void notices_collection_ends(const struct report *report)
         set_flags(report->kind == REPORT_FULL ? ENDED : ENDED_IN_BACKGROUND);
 }
 
+// [aot.no-frame] On Native AOT a pause waits for the waiter, which therefore naps, and gives up as
+// if its time were over when a pause is asked for.
 static int wait_for(uint32_t flag, int timeout_ms)
 {
     const uint32_t first = LOAD(&state, ACQUIRE);
@@ -72,7 +76,8 @@ static int wait_for(uint32_t flag, int timeout_ms)
         return WAIT_NOT_APPLICABLE;
     const uint64_t deadline_ns =
         timeout_ms < 0 ? OS_FOREVER : os_now_ns() + (uint64_t)timeout_ms * MILLISECOND;
-    const bool entered = host_enter_blocking(dotnet.heap);
+    const bool delays_pauses = dotnet.is_native_aot;
+    const bool entered = !delays_pauses && host_enter_blocking(dotnet.heap);
     int answer = -1;
     while (answer < 0) {
         const uint32_t seen = LOAD(&state, ACQUIRE);
@@ -84,8 +89,10 @@ static int wait_for(uint32_t flag, int timeout_ms)
             answer = WAIT_SUCCEEDED;
         else if (flag == ENDED && seen & ENDED_IN_BACKGROUND)
             answer = WAIT_NOT_APPLICABLE;
-        else if (now_ns >= deadline_ns)
+        else if (now_ns >= deadline_ns || (delays_pauses && gate_is_in_progress(NULL)))
             answer = WAIT_TIMED_OUT;
+        else if (delays_pauses)
+            os_wait(&state, seen, min_size(deadline_ns - now_ns, MILLISECOND));
         else
             os_wait(&state, seen, timeout_ms < 0 ? OS_FOREVER : deadline_ns - now_ns);
     }

@@ -63,6 +63,8 @@ void host_stop_world(UNUSED struct heap *heap)
 {
     RUNTIME(SuspendEE, SUSPEND_FOR_COLLECTION);
     debugger_pause_begins();
+    if (dotnet.is_native_aot)
+        handles_find_young_values(dotnet.heap); // [aot.direct-values]
 }
 
 void host_start_world(UNUSED struct heap *heap)

@@ -72,10 +72,12 @@ static void read_knobs(enum knob_id first)
 {
     for (enum knob_id id = first; id < KNOB_COUNT; id++) {
         const struct knob *knob = &knobs[id];
+        const bool by_default = id == CONCURRENT; // Only the JIT runtime answers for what is unset.
         bool on = false;
         int64_t number = 0;
         if (knob->type == CONFIG_BOOLEAN)
-            values[id] = RUNTIME(GetBooleanConfigValue, knob->key, knob->public_key, &on) && on;
+            values[id] =
+                RUNTIME(GetBooleanConfigValue, knob->key, knob->public_key, &on) ? on : by_default;
         else
             values[id] = RUNTIME(GetIntConfigValue, knob->key, knob->public_key, &number)
                              ? (uint64_t)number

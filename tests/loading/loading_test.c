@@ -80,9 +80,11 @@ TEST(a_known_runtime_that_expects_a_newer_collector_is_refused)
     assert_refused(4, 6, 0);
 }
 
-TEST(native_aot_is_refused_by_name)
+// Native AOT does not say which collector interface it was built for.
+TEST(an_unknown_native_aot_is_refused)
 {
-    assert_non_null(strstr(refusal(4, 0, 0), "gari: Native AOT"));
+    assert_refused(1, 0, 0);
+    assert_refused(99, 0, 0);
 }
 
 int main(void)
@@ -91,7 +93,7 @@ int main(void)
         cmocka_unit_test(a_newer_runtime_is_refused),
         cmocka_unit_test(an_older_runtime_is_refused),
         cmocka_unit_test(a_known_runtime_that_expects_a_newer_collector_is_refused),
-        cmocka_unit_test(native_aot_is_refused_by_name),
+        cmocka_unit_test(an_unknown_native_aot_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
