@@ -47,6 +47,25 @@ static class DependentHandles
         Assert.Same(target.Value, handle.Target);
     }
 
+    // Enough to fill several sheets, and among other kinds: Native AOT finds each dependent by itself.
+    [Test]
+    static void OldHandlesKeepYoungDependents()
+    {
+        const int Count = 10_000;
+        var target = new Node(0);
+        var handles = new DependentHandle[Count];
+        for (int id = 0; id < Count; id++)
+        {
+            handles[id] = new DependentHandle(target, null);
+            GCHandle.Alloc(target, id % 3 == 0 ? GCHandleType.Weak : GCHandleType.Normal);
+        }
+        Heap.Aged(target);
+        for (int id = 0; id < Count; id++)
+            handles[id].Dependent = new Node(id);
+        Heap.Shake(() => Node.CheckAll([.. handles.Select(handle => handle.Dependent)]));
+        Assert.All(handles, handle => Assert.Same(target, handle.Target));
+    }
+
     // Shuffled, so that no single pass over the handles can find the whole chain.
     [Test]
     static void AChainLivesAndDiesWithItsHead()

@@ -39,7 +39,7 @@ static class FrozenObjects
         Assert.Equal(Literal, Marshal.PtrToStringUni(pin.AddrOfPinnedObject()));
     }
 
-    [Test]
+    [Test(JitOnly = true)]
     static void MadeLaterAreFrozenToo()
     {
         Type[] types = [.. typeof(object).Assembly.GetExportedTypes()];

@@ -103,14 +103,18 @@ static class OutOfMemory
         const int Threads = 4;
         byte[]?[][] slots = [.. Enumerable.Range(0, Threads).Select(_ => new byte[]?[Limit / KB])];
         int started = 0, stopped = 0;
-        Wait.ForThreads(Threads, number =>
+        void Work(int number)
         {
             Meet(ref started, Threads);
             Fill(slots[number], 4 * KB);
             CheckAndClear(slots[number]);
             Meet(ref stopped, Threads);
             Node.CheckList(10_000, Node.List(10_000));
-        });
+        }
+        // This thread takes part, since waiting for the others may allocate.
+        Task[] others = [.. Enumerable.Range(1, Threads - 1).Select(number => Wait.StartThread(() => Work(number)))];
+        Work(0);
+        Task.WaitAll(others);
     }
 
     // A barrier that allocates nothing.

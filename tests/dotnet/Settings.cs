@@ -59,7 +59,7 @@ static class Settings
             Assert.Equal($"{GB}", Shown("HeapLimit", options));
     }
 
-    [Test(GariOnly = true)]
+    [Test(GariOnly = true, JitOnly = true)]
     static void RuntimeconfigIsRead()
     {
         Assert.Equal($"{GB}", Shown("HeapLimit", "", new() { ["Gari.HeapLimit"] = "1GB" }));
@@ -67,7 +67,7 @@ static class Settings
         Assert.Equal("True", Shown("Verify", "", new() { ["Gari.Verify"] = true }));
     }
 
-    [Test(GariOnly = true)]
+    [Test(GariOnly = true, JitOnly = true)]
     static void TheEnvironmentWinsOverRuntimeconfig()
     {
         Assert.Equal($"{2 * GB}", Shown("HeapLimit", "heap_limit=2GB", new() { ["Gari.HeapLimit"] = "1GB" }));
@@ -90,7 +90,7 @@ static class Settings
         AssertRefused(Start("stress=%s%n"), "stress", "%s%n");
     }
 
-    [Test(GariOnly = true)]
+    [Test(GariOnly = true, JitOnly = true)]
     static void ABadValueInRuntimeconfigStopsStartUp() =>
         AssertRefused(Start("", new() { ["Gari.Nursery"] = "lots" }), "nursery", "lots");
 

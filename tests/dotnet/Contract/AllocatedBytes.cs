@@ -6,6 +6,7 @@ static class AllocatedBytes
     [Test]
     static void ThePreciseTotalIncludesThreadsThatHaveEnded()
     {
+        Wait.ForThreads(4, _ => { }); // Native AOT allocates more for its first threads.
         long before = GC.GetTotalAllocatedBytes(precise: true);
         Wait.ForThreads(4, _ => Heap.Churn(MB));
         GC.Collect();

@@ -28,6 +28,31 @@ static class FullCollectionNotifications
         waiter.Wait();
     }
 
+    // Native AOT leaves no frame from which to walk the waiter's stack, so there a pause ends the wait.
+    [Test(Blocking, Unstressed = true, GariOnly = true)]
+    static void AWaiterHoldsUpNoCollectionAndKeepsItsRoots()
+    {
+        GC.RegisterForFullGCNotification(10, 10);
+        using var started = new ManualResetEventSlim();
+        Task waiter = Wait.StartThread(() =>
+        {
+            Node list = Node.List(1000);
+            started.Set();
+            while (GC.WaitForFullGCApproach() == GCNotificationStatus.Timeout)
+                Assert.True(Child.IsNativeAot);
+            Node.CheckList(1000, list);
+        });
+        started.Wait();
+        for (int round = 0; round < 20; round++)
+        {
+            Thread.Sleep(1);
+            Heap.Compact(1);
+            Heap.Churn();
+        }
+        GC.CancelFullGCNotification();
+        waiter.Wait();
+    }
+
     [Test(Blocking, Unstressed = true)]
     static void AnnounceAFullCollectionAndItsEnd()
     {

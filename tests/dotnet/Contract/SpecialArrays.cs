@@ -50,7 +50,8 @@ static class SpecialArrays
         [FieldOffset(0)] public Node? Node;
     }
 
-    [Test(DefaultsOnly = true)]
+    // Under Native AOT this fails on the built-in collector too.
+    [Test(DefaultsOnly = true, JitOnly = true)]
     static void ReferencesBeyond4GBIntoAnArrayAreTracedAndUpdated()
     {
         var array = new Wide[(4 * GB + 16 * MB) / (60 * KB)];

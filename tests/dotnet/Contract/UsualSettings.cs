@@ -31,7 +31,7 @@ static class UsualSettings
     [Test, Setting("GCHeapHardLimit", "HeapHardLimit", 160 * MB)]
     static void HeapHardLimit() => AssertLimit(160 * MB);
 
-    [Test("DOTNET_GCHeapHardLimit=0xA000000")]
+    [Test("DOTNET_GCHeapHardLimit=0xA000000", JitOnly = true)]
     static void AHexadecimalPrefixIsAllowed() => AssertLimit(160 * MB);
 
     [Test(Physical800MB), Setting("GCHeapHardLimitPercent", "HeapHardLimitPercent", 25)]
@@ -119,8 +119,9 @@ static class UsualSettings
         AssertReported("ConcurrentGC", false);
     }
 
-    // The runtime ignores a request for the server collector on one processor.
-    [Test, Setting("gcServer", "Server", true), Setting("GCHeapCount", "HeapCount", 1)]
+    // The runtime ignores a request for the server collector on one processor, and Native AOT
+    // unless it was published with that collector.
+    [Test(JitOnly = true), Setting("gcServer", "Server", true), Setting("GCHeapCount", "HeapCount", 1)]
     static void ServerAndHeapCount()
     {
         Assert.Equal(Environment.ProcessorCount > 1, GCSettings.IsServerGC);
@@ -128,7 +129,7 @@ static class UsualSettings
         AssertReported("HeapCount", 1);
     }
 
-    [Test]
+    [Test(JitOnly = true)]
     static void TheEnvironmentWinsOverRuntimeconfig()
     {
         Child child = Child.Configuration("DOTNET_GCHeapHardLimit=A000000", new() { ["System.GC.HeapHardLimit"] = GB });

@@ -4,7 +4,16 @@ using System.Text.Json.Nodes;
 /// <summary>A finished run of this same program, on this same runtime.</summary>
 sealed record Child(int Status, string Output, string Errors)
 {
+    /// <summary>Empty under Native AOT, where the process's own file is the program.</summary>
     public static string Program { get; } = typeof(Child).Assembly.Location;
+
+    public static bool IsNativeAot => Program == "";
+
+    /// <summary>The words that start this program, with another runtimeconfig.json if one is given.</summary>
+    public static string[] Command(string? runtimeconfig = null) =>
+        runtimeconfig is not null ? [Environment.ProcessPath!, "exec", "--runtimeconfig", runtimeconfig, Program]
+        : IsNativeAot ? [Environment.ProcessPath!]
+        : [Environment.ProcessPath!, Program];
 
     /// <summary>Writes a temporary runtimeconfig.json with these properties. The caller deletes it.</summary>
     public static string WriteRuntimeconfig(JsonObject properties)
@@ -23,9 +32,10 @@ sealed record Child(int Status, string Output, string Errors)
     /// <summary>Starts a process with one more variable and these properties, which prints its settings.</summary>
     public static Child Configuration(string variable, JsonObject properties)
     {
-        string path = WriteRuntimeconfig(properties);
-        Child child = Run([variable], "exec", "--runtimeconfig", path, Program, "--configuration");
-        File.Delete(path);
+        string? path = properties.Count > 0 ? WriteRuntimeconfig(properties) : null;
+        Child child = RunCommand([variable], [.. Command(path), "--configuration"]);
+        if (path is not null)
+            File.Delete(path);
         return child;
     }
 

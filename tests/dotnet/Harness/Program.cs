@@ -32,6 +32,7 @@ static class Program
         from test in TestCase.All
         where arguments.Gari is not null || !test.Needs.GariOnly
         where arguments.Options == "" || !test.Needs.DefaultsOnly
+        where !Child.IsNativeAot || !(test.Needs.JitOnly || test.InRuntimeconfig.Length > 0)
         where arguments.Names.Count == 0 || arguments.Names.Any(test.Name.Contains)
         select test;
 
@@ -71,14 +72,9 @@ static class Program
     static bool RunInChild(TestCase test, Arguments arguments)
     {
         string[] environment = test.Environment;
-        string[] command = [Child.Program, "--here", test.Name, "--runtime", $"{arguments.Runtime}"];
-        string? runtimeconfig = null;
-        if (test.InRuntimeconfig.Length > 0)
-        {
-            runtimeconfig = Child.WriteRuntimeconfig(new(test.InRuntimeconfig.Select(setting => setting.Property)));
-            command = ["exec", "--runtimeconfig", runtimeconfig, .. command];
-        }
-        command = [Environment.ProcessPath!, .. command];
+        string? runtimeconfig = test.InRuntimeconfig.Length == 0 ? null
+            : Child.WriteRuntimeconfig(new(test.InRuntimeconfig.Select(setting => setting.Property)));
+        string[] command = [.. Child.Command(runtimeconfig), "--here", test.Name, "--runtime", $"{arguments.Runtime}"];
         if (test.Needs.AddressSpace > 0)
             command = ["prlimit", $"--as={test.Needs.AddressSpace}", .. command];
         if (arguments.Gari is { } library)

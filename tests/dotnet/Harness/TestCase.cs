@@ -21,6 +21,9 @@ sealed class TestAttribute(params string[] environment) : Attribute
     /// <summary>Is left out when gari has options, which change how much memory or time it takes.</summary>
     public bool DefaultsOnly { get; init; }
 
+    /// <summary>Asks for what Native AOT does not give on any collector, such as a runtimeconfig.json.</summary>
+    public bool JitOnly { get; init; }
+
     /// <summary>Limits the process to this many bytes of address space, as `ulimit -v` does.</summary>
     public long AddressSpace { get; init; }
 }
