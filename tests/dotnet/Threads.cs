@@ -27,6 +27,10 @@ static class Threads
     [Test("DOTNET_gcConcurrent=0")]
     static void MutateInNonConcurrentMode() => Mutate(threads: 4, requestCollections: true);
 
+    // The runtime then reports every word of every stack as a pin, whatever it points at.
+    [Test("DOTNET_gcConservative=1")]
+    static void MutateWithConservativeStacks() => Mutate(threads: 4, requestCollections: true);
+
     [Test]
     static void WhatAThreadAllocatedOutlivesIt()
     {
