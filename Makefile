@@ -30,7 +30,7 @@ test:
 	$(call build,-DGARI_TESTS=ON)
 	cd $(BUILD) && ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FLAGS)
 	@scripts/have-dotnet.sh || scripts/left-out.sh "the tests that run .NET programs"
-	@command -v micromamba >/dev/null || echo "Left out: the tests of the packages, which need micromamba." >&2
+	@command -v micromamba >/dev/null || echo "Left out: the tests of the packages and of arm64, which need micromamba." >&2
 
 examples:
 	@scripts/set-up.sh demo

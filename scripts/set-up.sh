@@ -21,6 +21,10 @@ is_present() {
     libgc-dev) links "${CC:-cc}" gc/gc.h -lgc ;;
     libmimalloc-dev) links "${CC:-cc}" mimalloc.h -lmimalloc ;;
     libclang-rt-dev) links clang stdio.h -fsanitize=address ;;
+    gcc-aarch64-linux-gnu) command -v aarch64-linux-gnu-gcc >/dev/null ;;
+    g++-aarch64-linux-gnu) command -v aarch64-linux-gnu-g++ >/dev/null ;;
+    libc6-dev-arm64-cross) links aarch64-linux-gnu-gcc stdio.h ;;
+    debian-archive-keyring) [[ -e /usr/share/keyrings/$1.gpg ]] ;;
     musl-tools) command -v musl-gcc >/dev/null ;;
     groff-base) command -v groff >/dev/null ;;
     nodejs) command -v node >/dev/null ;;
@@ -66,6 +70,10 @@ set_up_dotnet() {
 needed=(gcc libc6-dev cmake pkg-config libjansson-dev)
 peers=(libgc-dev libmimalloc-dev)
 packagers=(musl-tools)
+if [[ $(uname -m) == x86_64 ]]; then # Only x64 builds for other platforms.
+    packagers+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+    [[ $goal != test ]] || needed+=(g++-aarch64-linux-gnu mmdebstrap debian-archive-keyring)
+fi
 case $goal in
 build) ;;
 package) needed+=("${packagers[@]}") ;;
