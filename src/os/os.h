@@ -26,7 +26,7 @@ void os_use_huge_pages(void *start, size_t bytes, bool wanted);
 uint64_t os_physical_bytes(void);
 uint64_t os_available_bytes(void);
 uint64_t os_resident_bytes(void);
-// The address space this process may still reserve; SIZE_MAX if it has no limit.
+// The address space that one heap and the program may still count on; perhaps SIZE_MAX.
 size_t os_address_space_left(void);
 unsigned os_cpu_count(void);
 uint64_t os_now_ns(void);
