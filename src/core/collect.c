@@ -238,6 +238,7 @@ static bool has_room(struct heap *heap, struct need need)
     return found;
 }
 
+// The world is stopped, so the program sees its wish go and the collection come as one step.
 static struct plan with_wishes(struct heap *heap, struct plan plan)
 {
     if (is_whole(&plan) && EXCHANGE(&heap->wishes.compact_large_once, false, RELAXED)) {
@@ -249,8 +250,6 @@ static struct plan with_wishes(struct heap *heap, struct plan plan)
 
 bool collect_pause(struct heap *heap, const struct plan *plan, const struct need *need)
 {
-    const struct plan wished = with_wishes(heap, *plan);
-    plan = &wished;
     if (reprieve_is_active(&heap->reprieve))
         reprieve_end(heap, plan->reason == REASON_NO_ROOM ? REPRIEVE_ENDED_BY_ALLOCATION
                                                           : REPRIEVE_ENDED_BY_REQUEST);
@@ -262,6 +261,8 @@ bool collect_pause(struct heap *heap, const struct plan *plan, const struct need
     const uint64_t asked_ns = os_now_ns();
     host_stop_world(heap);
     const uint64_t start_ns = asked_ns + host_unnoticed_ns(heap);
+    const struct plan wished = with_wishes(heap, *plan);
+    plan = &wished;
     mutator_close_all(heap);
     STORE(&heap->nursery_used_bytes, 0, RELAXED);
     log_pause_begins(heap, start_ns);

@@ -54,6 +54,22 @@ static class CollectionModes
         Bytes.CheckAll(arrays);
     }
 
+    // The count is read after the mode, so a mode that has been reset must find it changed.
+    [Test]
+    static void CompactOnceIsResetOnlyInsideTheCollection()
+    {
+        for (int round = 0; round < 20; round++)
+        {
+            int before = GC.CollectionCount(2);
+            GCSettings.LargeObjectHeapCompactionMode = GCLargeObjectHeapCompactionMode.CompactOnce;
+            Task collection = Wait.StartThread(GC.Collect);
+            while (GCSettings.LargeObjectHeapCompactionMode == GCLargeObjectHeapCompactionMode.CompactOnce)
+                continue;
+            Assert.NotEqual(before, GC.CollectionCount(2));
+            collection.Wait();
+        }
+    }
+
     [Test("DOTNET_gcConcurrent=0")]
     static void CompactOnceIsUsedByACollectionThatNobodyAskedFor()
     {
