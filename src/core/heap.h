@@ -54,8 +54,9 @@ struct heap {
     // Under `allocation_lock`, which comes before `lock`. Only mutators take it.
     _Alignas(CACHE_LINE_BYTES) struct spin_lock allocation_lock;
     struct allocator eden, pinned;
-    size_t nursery_used_bytes; // These two may be read without it.
+    size_t nursery_used_bytes; // These three may be read without it.
     uint64_t allocated_bytes;
+    size_t context_count;  // That have taken a piece since the last pause.
     uint64_t stress_count; // Atomic instead.
 
     // Under `collector_lock`, which is held from before a pause until after it.

@@ -48,6 +48,7 @@ static void close_for_pause(struct heap *heap, struct context *context)
 void mutator_close_all(struct heap *heap)
 {
     host_each_context(heap, close_for_pause);
+    STORE(&heap->context_count, 0, RELAXED);
     allocator_close(heap, &heap->eden);
     allocator_close(heap, &heap->pinned);
 }
@@ -88,6 +89,8 @@ static size_t open_piece(struct heap *heap, struct context *context, char *cell,
     const size_t most = heap->options.stress ? STRESS_PIECE_BYTES : PIECE_MOST_BYTES;
     area->next = (size_t)(area->end - cell) < most + most / 4 ? area->end : cell + most;
     const size_t usable = max_size(bytes, excess((size_t)(area->next - cell), SPARE_BYTES));
+    if (!context->next)
+        STORE(&heap->context_count, heap->context_count + 1, RELAXED);
     count_allocated(heap, (ptrdiff_t)(usable - mutator_close_context(context)),
                     (size_t)(area->next - cell));
     context->next = (char *)object_in(cell);

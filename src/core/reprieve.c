@@ -4,6 +4,7 @@
 
 // Threads take the nursery in pieces, so the heap's count runs ahead of the program's own.
 #define COUNTING_SLACK_BYTES MB
+#define SLACK_PER_CONTEXT_BYTES (40 * KB)
 
 static bool has_room(struct heap *heap, uint64_t bytes)
 {
@@ -61,5 +62,6 @@ bool reprieve_covers(struct heap *heap, size_t bytes)
     const uint64_t alarm_bytes = LOAD(&reprieve->alarm_bytes, RELAXED);
     if (alarm_bytes > 0 && used > alarm_bytes && EXCHANGE(&reprieve->alarm_bytes, 0, ACQ_REL) > 0)
         host_reprieve_alarm(heap, true);
-    return used <= LOAD(&reprieve->bytes, RELAXED) + COUNTING_SLACK_BYTES;
+    return used <= LOAD(&reprieve->bytes, RELAXED) + COUNTING_SLACK_BYTES +
+                       LOAD(&heap->context_count, RELAXED) * SLACK_PER_CONTEXT_BYTES;
 }

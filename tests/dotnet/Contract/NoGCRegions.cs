@@ -24,6 +24,20 @@ static class NoGCRegions
     }
 
     [Test]
+    static void ManyThreadsThatAllocateLittleDoNotEndIt()
+    {
+        const int Threads = 150;
+        Assert.True(GC.TryStartNoGCRegion(2 * MB + 1, lohSize: 1));
+        for (int i = 0; i < Threads; i++)
+        {
+            var thread = new Thread(() => Heap.Sink = Bytes.New(100));
+            thread.Start();
+            thread.Join();
+        }
+        GC.EndNoGCRegion();
+    }
+
+    [Test]
     static void OneCanFollowAnother()
     {
         foreach (bool disallowFullBlockingGC in (bool[])[false, true, false])
