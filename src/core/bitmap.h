@@ -16,6 +16,11 @@ INLINE bool bitmap_test(const uint64_t *bitmap, size_t bit)
     return bitmap_word(bitmap, bit) >> bit % BITMAP_WORD_BITS & 1;
 }
 
+INLINE void bitmap_prefetch(const uint64_t *bitmap, size_t bit)
+{
+    __builtin_prefetch(&bitmap[bit / BITMAP_WORD_BITS]);
+}
+
 INLINE void bitmap_or(uint64_t *word, uint64_t mask, bool shared)
 {
     if (shared)

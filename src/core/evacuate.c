@@ -303,7 +303,7 @@ INLINE void prefetch_card(const struct map *map, uint64_t entry)
         taken_cards_start(map, entry) + (size_t)__builtin_ctz(taken_cards_bits(entry)) * CARD_BYTES;
     for (int offset = -CACHE_LINE_BYTES; offset < CARD_BYTES; offset += CACHE_LINE_BYTES)
         __builtin_prefetch(card + offset, 1);
-    __builtin_prefetch(&map->starts[map_bit(map, card) / BITMAP_WORD_BITS]);
+    bitmap_prefetch(map->starts, map_bit(map, card));
     __builtin_prefetch(&map->regions[map_block(map, card)]);
 }
 

@@ -125,12 +125,22 @@ INLINE void rescan_object(void *state, struct object *object)
         host_each_slot_within(object, type, scan->start, scan->end, visit_slot, scan);
 }
 
+INLINE void prefetch_half_page(const struct map *map, const char *start)
+{
+    for (size_t offset = 0; offset < HALF_PAGE_BYTES; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch(start + offset);
+    bitmap_prefetch(map->starts, map_bit(map, start));
+    bitmap_prefetch(map->marks, map_bit(map, start));
+}
+
 // A page is done in two halves; the entry for the first pushes the second.
 static void rescan(struct heap *heap, struct marker *marker, const char *start)
 {
     struct scan scan = scan_open(heap, marker);
     if (map_offset(&scan.map, start) % PAGE_BYTES == 0)
         *scan.top++ = (uintptr_t)(start + HALF_PAGE_BYTES) | WORK_OTHER;
+    if (scan.top > marker->stack.entries && scan.top[-1] & WORK_OTHER)
+        prefetch_half_page(&scan.map, work_address(scan.top[-1]));
     scan.start = start;
     scan.end = start + HALF_PAGE_BYTES;
     const size_t first_bit = map_bit(&scan.map, start), end_bit = map_bit(&scan.map, scan.end);

@@ -160,5 +160,11 @@ struct region *space_take_reusable(struct heap *heap, enum space_id id, size_t b
         return NULL;
     struct region *region = region_at(&heap->map, space->bins[bin]);
     space->bins[bin] = region->next_reusable;
+    const struct region *next = region_at(&heap->map, region->next_reusable);
+    if (next) {
+        __builtin_prefetch(
+            region_start(&heap->map, next) + next->first_hole + offsetof(struct hole, next), 1);
+        __builtin_prefetch(&heap->map.regions[next->next_reusable]);
+    }
     return region;
 }
