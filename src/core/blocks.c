@@ -94,6 +94,13 @@ bool blocks_commit(struct blocks *blocks, size_t block_count)
 static void use_huge_pages(struct blocks *blocks, const struct map *map, bool wanted)
 {
     os_use_huge_pages(map->base + HUGE_PAGES_FROM, map->bytes - HUGE_PAGES_FROM, wanted);
+    // The bitmaps are read at random, and in a large heap their faults add up.
+    static const enum table_id bitmaps[] = {TABLE_STARTS, TABLE_MARKS};
+    const size_t bitmap_bytes =
+        map->bytes / table_scale[TABLE_MARKS] / OS_GRAIN_BYTES * OS_GRAIN_BYTES;
+    for (size_t i = 0; i < LENGTH(bitmaps) && bitmap_bytes > OS_HUGE_PAGE_BYTES; i++)
+        os_use_huge_pages(blocks->tables[bitmaps[i]].start + OS_HUGE_PAGE_BYTES,
+                          bitmap_bytes - OS_HUGE_PAGE_BYTES, wanted);
     blocks->huge_pages = wanted;
 }
 
@@ -245,6 +252,7 @@ struct block_run blocks_take(struct blocks *blocks, const struct map *map, size_
         use_huge_pages(blocks, map, true);
     bitmap_set_range(blocks->touched, run.first, end, false);
     blocks->used_count += run.count;
+    blocks->most_used_count = max_size(blocks->most_used_count, blocks->used_count);
     blocks->least_idle_count =
         min_size(blocks->least_idle_count, blocks->touched_count - blocks->used_count);
     if (end > blocks->top)
@@ -312,6 +320,7 @@ void blocks_return_discarded(struct blocks *blocks, struct block_run run)
 {
     bitmap_clear_range(blocks->touched, run.first, run.first + run.count);
     blocks->touched_count -= run.count;
+    blocks->most_used_count = min_size(blocks->most_used_count, blocks->touched_count);
     set_free(blocks, run);
 }
 

@@ -30,7 +30,7 @@ struct blocks {
     uint64_t *touched; // Clear for a block that is all zeroes and holds no memory.
     uint64_t *closed;  // A bit per chunk below `top`.
     size_t top;        // No block from here up has been used.
-    size_t used_count;
+    size_t used_count, most_used_count;
     size_t touched_count; // Free ones included.
     size_t least_idle_count;
     size_t new_without_huge_count; // Touched since huge pages were stopped.

@@ -189,7 +189,8 @@ static enum space_id sole_space(unsigned flags)
 }
 
 // Free blocks that a large object had to pass over may stay too small for the next ones as well, so
-// past a point the heap gives up as much of their memory as it takes afresh.
+// past a point the heap gives up as much of their memory as it takes afresh. That point follows the
+// peak, or a heap that swings would give up and fault in the same memory for ever.
 static struct block_run take_for_sole(struct heap *heap, size_t count, size_t *dirty_count)
 {
     struct blocks *blocks = &heap->blocks;
@@ -197,7 +198,7 @@ static struct block_run take_for_sole(struct heap *heap, size_t count, size_t *d
     const size_t touched_count = blocks->touched_count;
     const struct block_run run = blocks_take(blocks, &heap->map, count, count, dirty_count);
     const size_t most_count =
-        blocks->used_count + (policy_most_idle_bytes(&heap->policy) >> BLOCK_SHIFT);
+        blocks->most_used_count + (policy_most_idle_bytes(&heap->policy) >> BLOCK_SHIFT);
     if (!heap->options.retain_memory)
         blocks_discard_down_to(blocks, &heap->map, max_size(touched_count, most_count));
     lock_release(&heap->lock);
