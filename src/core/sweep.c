@@ -43,20 +43,27 @@ struct swept sweep_cells(const struct heap *heap, struct region *region)
     if (swept.free_bytes < region_bytes(region) / REUSE_FROM_FREE_PARTS && !heap->policy.is_tight &&
         swept.largest_hole < REUSE_ANY_FROM_BYTES)
         swept.largest_hole = 0;
+    return swept;
+}
 
-    uint64_t *starts = region_bits(map->starts, region);
+static void sweep_starts(const struct heap *heap, struct region *region, struct swept swept)
+{
+    uint64_t *starts = region_bits(heap->map.starts, region);
+    const uint64_t *marks = region_bits(heap->map.marks, region);
+    const size_t word_count = region_bit_count(region) / BITMAP_WORD_BITS;
     if (region->parsed) {
-        for (size_t i = 0; swept.free_bytes > 0 && i < bit_count / BITMAP_WORD_BITS; i++)
+        for (size_t i = 0; swept.free_bytes > 0 && i < word_count; i++)
             starts[i] &= marks[i];
     } else if (swept.largest_hole > 0) {
         region_parse(heap, region, true); // It could not be parsed while an allocator is in it.
     }
-    return swept;
 }
 
 static struct swept sweep_region(const struct heap *heap, struct region *region)
 {
     const struct swept swept = sweep_cells(heap, region);
+    if (!swept.empty && !region->sole)
+        sweep_starts(heap, region, swept);
     if (!swept.empty)
         region_clear_bits(heap->map.marks, region);
     return swept;
@@ -127,6 +134,16 @@ bool sweep_some(struct heap *heap, size_t bytes)
 static bool has_unswept(const struct heap *heap)
 {
     return LOAD(&heap->sweep.pending, RELAXED);
+}
+
+bool sweep_between_pauses(struct heap *heap)
+{
+    if (!has_unswept(heap) || !lock_try(&heap->collector_lock))
+        return false;
+    sweep_some(heap, 0);
+    const bool is_wanted = lock_is_wanted(&heap->collector_lock);
+    lock_release(&heap->collector_lock);
+    return !is_wanted;
 }
 
 static void sweep_together(struct heap *heap, unsigned worker)

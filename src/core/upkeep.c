@@ -9,7 +9,6 @@
 #define WORTHWHILE_FROM_BYTES (24 * MB)
 
 enum {
-    SWEEP_STEP_BYTES = 1 << 20,
     QUIET_PARTS = 32,       // Quiet is allocating less than this part of the heap each second.
     TIME_PER_MARK_TIME = 8, // A quiet program's collections take no more than this part of a CPU.
 };
@@ -38,22 +37,13 @@ static size_t take_unused_count(struct heap *heap)
     return count;
 }
 
-// No pause may see a region half swept, and holding the collector's lock keeps pauses off.
-static void finish_sweeping(struct heap *heap)
-{
-    for (bool more = true; more && LOAD(&heap->sweep.pending, RELAXED);) {
-        lock_acquire(&heap->collector_lock);
-        more = sweep_some(heap, SWEEP_STEP_BYTES);
-        lock_release(&heap->collector_lock);
-    }
-}
-
-// Does what a busy program's collections would have done by now. True if it began a mark.
+// Does what a busy program's collections would have done by now. True if it must wait for a mark
+// or a sweep.
 static bool tidy_up(struct heap *heap)
 {
-    while (collect_to_tidy(heap))
-        finish_sweeping(heap);
-    if (heap_is_marking(heap))
+    while (sweep_between_pauses(heap) || collect_to_tidy(heap))
+        continue;
+    if (heap_is_marking(heap) || LOAD(&heap->sweep.pending, RELAXED))
         return true;
     if (!heap->options.retain_memory || LOAD(&heap->upkeep.spare_machine_bytes, RELAXED) == 0) {
         lock_acquire(&heap->collector_lock);
@@ -95,7 +85,6 @@ static void tick(struct heap *heap, uint64_t now_ns)
         upkeep->collect_at_ns = now_ns + (spare_bytes > 0 ? FIRST_PATIENCE_NS : 0);
     }
 
-    finish_sweeping(heap);
     const size_t unused_count = take_unused_count(heap);
     const bool is_due = quiet || spare_bytes == 0;
     const uint64_t full_count = LOAD(&heap->history.counts[OLDEST_GENERATION], RELAXED);

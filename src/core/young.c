@@ -27,6 +27,7 @@ static void weigh_pin(struct heap *heap, struct object *object)
     struct region *region = map_region(&heap->map, object);
     if (region->space != SPACE_EDEN || region->sole)
         return;
+    bitmap_prefetch(heap->map.marks, map_bit(&heap->map, object)); // For when it is kept.
     const uint32_t bytes = (uint32_t)max_size(object_size(object), PIN_LEAST_BYTES);
     const size_t weight = bytes * FULL_WEIGHT / (uint32_t)region_bytes(region) + 1;
     region->pin_weight = (uint8_t)min_size(region->pin_weight + weight, FULL_WEIGHT);
@@ -92,14 +93,15 @@ static void retain(struct heap *heap, struct region *region)
 {
     const struct map *map = &heap->map;
     const enum space_id id = space_for_age(region, map_age(map, region_start(map, region)));
-    region_clear_bits(map->starts, region);
+    if (region->parsed)
+        region_clear_bits(map->starts, region);
+    region->parsed = id != SPACE_EDEN; // Mutators do not set start bits.
     struct cell_walk walk = cells_walk(map, region, true);
     for (struct object *object; (object = cells_next(&walk));) {
         *(uintptr_t *)object -= TAG_KEPT;
-        if (!region->sole)
+        if (region->parsed && !region->sole)
             bitmap_set(map->starts, map_bit(map, cell_of(object)), false);
     }
-    region->parsed = true;
     const struct swept swept = sweep_cells(heap, region);
     region->free_bytes = swept.free_bytes;
     region->has_keepers = false;
@@ -116,10 +118,28 @@ static void retain(struct heap *heap, struct region *region)
     space_offer(heap, region, swept.largest_hole);
 }
 
+// Retaining a region writes where each run of kept objects starts, and where it ends. GCC drops
+// a function that only prefetches, unless it is inlined.
+INLINE void prefetch_keepers(const struct map *map, const struct region *region)
+{
+    const uint64_t *marks = region_bits(map->marks, region);
+    const char *start = region_start(map, region);
+    uint64_t before = 0;
+    for (size_t i = 0; i < region_bit_count(region) / BITMAP_WORD_BITS; before = marks[i++] >> 63) {
+        for (uint64_t edges = marks[i] ^ (marks[i] << 1 | before); edges; edges &= edges - 1) {
+            const size_t bit = i * BITMAP_WORD_BITS + (size_t)__builtin_ctzll(edges);
+            __builtin_prefetch(start + bit * WORD_BYTES + HOST_HEADER_BYTES, 1);
+        }
+    }
+}
+
 static void release_condemned(struct heap *heap, struct young_outcome *outcome)
 {
     for (struct region *region;
          (region = region_list_pop(&heap->map, &heap->evacuation.condemned));) {
+        const struct region *next = region_at(&heap->map, region->next);
+        if (next && next->has_keepers)
+            prefetch_keepers(&heap->map, next);
         if (region->space == SPACE_YOUNG_LARGE && region->has_keepers)
             outcome->large_survived_bytes += region_used_bytes(region);
         if (region->has_keepers)

@@ -102,6 +102,42 @@ TEST(pinned_objects_from_8_kb_waste_under_a_tenth)
     check_waste(ALLOCATE_PINNED);
 }
 
+TEST(free_memory_is_given_up_only_past_the_peak_in_use)
+{
+    enum { COUNT = 48 };
+    start_stepped("nursery=1MB,concurrent=off");
+    struct object *table = thread->roots[ROOT_TABLE] = node_new(COUNT, 0, ALLOCATE_PINNED);
+    for (size_t i = 0; i < COUNT; i++)
+        object_set(thread, table, i, buffer_new(MB, ALLOCATE_PINNED));
+    for (size_t i = 0; i < COUNT; i++)
+        object_set(thread, table, i, i % 3 ? NULL : table->slots[i]);
+    collect(OLDEST_GENERATION);
+    const size_t peak_bytes = heap->blocks.touched_count * BLOCK_BYTES;
+
+    // None of these fits a gap.
+    object_set(thread, table, 1, buffer_new(3 * MB, ALLOCATE_PINNED));
+    assert_in_range(heap->blocks.touched_count * BLOCK_BYTES, peak_bytes + MB, peak_bytes + 4 * MB);
+    for (size_t i = 4; i < COUNT * 2 / 3; i += 3)
+        object_set(thread, table, i, buffer_new(3 * MB, ALLOCATE_PINNED));
+    assert_in_range(heap->blocks.touched_count * BLOCK_BYTES, peak_bytes, peak_bytes * 3 / 2);
+}
+
+TEST(a_helper_sweeps_while_the_program_allocates_nothing)
+{
+    start_with_helpers("verify");
+    list_new(&thread->roots[ROOT_LIST], 50000, 1);
+    tenure_all();
+    thread->roots[ROOT_LIST] = NULL;
+    collect_on_request(
+        heap, (struct request){OLDEST_GENERATION, .reason = REASON_REQUESTED, .background = true});
+    const uint64_t deadline_ns = os_now_ns() + 120 * SECOND;
+    const bool entered = host_enter_blocking(heap);
+    while (heap_old_bytes(heap) > 0 && os_now_ns() < deadline_ns)
+        os_yield();
+    host_leave_blocking(heap, entered);
+    assert_int_equal(heap_old_bytes(heap), 0);
+}
+
 static void collect_with_spare_blocks(size_t spare_count)
 {
     enum { NODE_COUNT = 50000 };
@@ -225,6 +261,8 @@ int main(void)
         HEAP_TEST(free_blocks_count_against_the_limit_until_they_are_discarded),
         HEAP_TEST(objects_from_8_kb_waste_under_a_tenth),
         HEAP_TEST(pinned_objects_from_8_kb_waste_under_a_tenth),
+        HEAP_TEST(free_memory_is_given_up_only_past_the_peak_in_use),
+        HEAP_TEST(a_helper_sweeps_while_the_program_allocates_nothing),
         HEAP_TEST(a_young_collection_with_no_room_to_copy_into),
         HEAP_TEST(a_young_collection_that_runs_out_of_room_part_way),
         HEAP_TEST(a_full_heap_refuses_and_recovers),
