@@ -5,7 +5,7 @@
 #define HARMLESS_WASTE_BYTES (4 * MB)
 // One percent of time is worth this many percent of memory, and a helper's time is this much of
 // the program's own. Both were chosen on the ten kinds of benchmark.
-#define TIME_WEIGHT 0.7
+#define TIME_WEIGHT 1.0
 #define HELPER_TIME_WEIGHT 0.25
 
 // Garbage that a shortcut kept is looked for once this many times the live size has been allocated.
@@ -13,7 +13,7 @@ enum { SHORTCUT_PATIENCE = 16, LEAST_PATIENCE_BYTES = 256 << 20 };
 
 static size_t least_headroom_bytes(const struct policy *policy)
 {
-    return max_size(max_size(policy->process_bytes / 5, policy->live_bytes / 8), MB);
+    return max_size(max_size(policy->process_bytes / 10, policy->live_bytes / 8), MB);
 }
 
 void policy_start_old(struct policy *policy, const struct options *options, size_t limit_bytes,
@@ -155,6 +155,9 @@ void policy_learn_mark(struct policy *policy, const struct heap_facts *facts,
             ratio(outcome->program_ns + outcome->helper_ns, outcome->marked_bytes);
     policy->tenure_rate = tenure_rate(policy, facts);
     learn_mark_cost(policy, outcome);
+    const size_t judged_bytes = excess(facts->tenured_bytes, outcome->black_bytes);
+    const size_t gained_bytes = excess(outcome->marked_bytes, policy->live_bytes);
+    policy->dead_share = ratio(excess(judged_bytes, gained_bytes), judged_bytes);
     policy->grown_in_mark_bytes = outcome->grown_bytes;
     policy->live_bytes = outcome->marked_bytes;
     policy->live_finalizable_count = facts->old_finalizable_count;

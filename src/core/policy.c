@@ -74,13 +74,17 @@ static bool is_unasked(enum reason reason)
     return reason == REASON_QUIET || reason == REASON_LOW_MEMORY;
 }
 
-// A heap that can be marked well within the goal is not worth two pauses and the write watch.
+// A heap that can be marked in a quarter of the goal is not worth two pauses and the write watch.
+// At least a quarter of what is new is taken to live, so a wrong guess still keeps within the goal.
 static void plan_old_collection(const struct policy *policy, const struct heap_facts *facts,
                                 struct plan *plan)
 {
-    const size_t most_live_bytes = facts->old_bytes + facts->survivor_bytes + policy->carried_bytes;
+    const size_t dead_bytes =
+        (size_t)((double)facts->tenured_bytes * lesser(policy->dead_share, 0.75));
+    const size_t live_bytes =
+        excess(facts->old_bytes, dead_bytes) + facts->survivor_bytes + policy->carried_bytes;
     plan->begin_marking =
-        policy->concurrent && policy_mark_ns(policy, most_live_bytes) > policy->pause_goal_ns / 4;
+        policy->concurrent && policy_mark_ns(policy, live_bytes) > policy->pause_goal_ns / 4;
     plan->slice_hole_bytes = policy_spare_hole_bytes(policy, facts, is_unasked(plan->reason));
     plan->generation = plan->begin_marking ? 1 : 2;
     plan->why |=

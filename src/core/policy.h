@@ -145,6 +145,7 @@ struct policy {
     double copy_ns_per_byte, mark_ns_per_byte;
     double floor_ns, last_trace_ns, last_ns_per_byte; // Of young pauses.
     double mark_cost_ns, tenure_rate; // Of the last mark, and of the cycle that led to it.
+    double dead_share;                // Of what was tenured between the last two marks.
     double last_mark_cost_ns;         // As measured.
     size_t grown_in_mark_bytes, top_at_mark_bytes;
     uint64_t mark_ended_ns, allocated_at_mark_bytes;

@@ -55,9 +55,11 @@ void policy_start_young(struct policy *policy, const struct options *options, si
     set_nursery(policy, limit_bytes);
 }
 
+// Every collection pays again for the pins that stay young, so they are worth more room.
 size_t policy_most_nursery_bytes(const struct policy *policy)
 {
-    const size_t usual = clamp_size(policy->live_bytes / 4, 16 * MB, 64 * MB);
+    const size_t usual =
+        clamp_size(policy->live_bytes / 4 + policy->carried_bytes / 4 * 5, 16 * MB, 64 * MB);
     return min_size(policy->fixed_nursery_bytes ? policy->fixed_nursery_bytes : usual,
                     policy->most_nursery_bytes);
 }
