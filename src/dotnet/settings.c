@@ -65,24 +65,39 @@ static const struct knob knobs[KNOB_COUNT] = {
     LIMIT_KNOB("POHPercent"),
 };
 
+// These steer nothing in gari, but programs look them up by name. They are reported as set.
+static const struct knob idle_knobs[] = {
+    {"NoAffinitize", "GCNoAffinitize", "System.GC.NoAffinitize", CONFIG_BOOLEAN},
+    {"GCCpuGroup", "GCCpuGroup", "System.GC.CpuGroup", CONFIG_BOOLEAN},
+    {"GCLargePages", "GCLargePages", "System.GC.LargePages", CONFIG_BOOLEAN},
+    {"GCHeapAffinitizeMask", "GCHeapAffinitizeMask", "System.GC.HeapAffinitizeMask",
+     CONFIG_INTEGER},
+    {"GCHeapAffinitizeRanges", "GCHeapAffinitizeRanges", "System.GC.HeapAffinitizeRanges",
+     CONFIG_TEXT},
+    {"GCDynamicAdaptationMode", "GCDynamicAdaptationMode", "System.GC.DynamicAdaptationMode",
+     CONFIG_INTEGER},
+    {"GCName", "GCName", "System.GC.Name", CONFIG_TEXT},
+    {"GCPath", "GCPath", "System.GC.Path", CONFIG_TEXT},
+};
+
 static uint64_t values[KNOB_COUNT]; // Zero if not set.
 static uint64_t own_limit_bytes;    // gari's heap_limit, which outranks .NET's limits.
 
+static uint64_t read_knob(const struct knob *knob)
+{
+    // Only the JIT runtime answers for what is unset.
+    const bool by_default = knob == &knobs[CONCURRENT];
+    bool on = false;
+    int64_t number = 0;
+    if (knob->type == CONFIG_BOOLEAN)
+        return RUNTIME(GetBooleanConfigValue, knob->key, knob->public_key, &on) ? on : by_default;
+    return RUNTIME(GetIntConfigValue, knob->key, knob->public_key, &number) ? (uint64_t)number : 0;
+}
+
 static void read_knobs(enum knob_id first)
 {
-    for (enum knob_id id = first; id < KNOB_COUNT; id++) {
-        const struct knob *knob = &knobs[id];
-        const bool by_default = id == CONCURRENT; // Only the JIT runtime answers for what is unset.
-        bool on = false;
-        int64_t number = 0;
-        if (knob->type == CONFIG_BOOLEAN)
-            values[id] =
-                RUNTIME(GetBooleanConfigValue, knob->key, knob->public_key, &on) ? on : by_default;
-        else
-            values[id] = RUNTIME(GetIntConfigValue, knob->key, knob->public_key, &number)
-                             ? (uint64_t)number
-                             : 0;
-    }
+    for (enum knob_id id = first; id < KNOB_COUNT; id++)
+        values[id] = read_knob(&knobs[id]);
 }
 
 // Zero if none is set. The three kinds of object share one limit, the sum of theirs.
@@ -246,8 +261,24 @@ static uint64_t value_in_force(enum knob_id id)
     }
 }
 
+static void report_as_set(const struct knob *knob, void *state, config_callback *report)
+{
+    if (knob->type != CONFIG_TEXT) {
+        report(state, knob->name, knob->public_key, knob->type, (int64_t)read_knob(knob));
+        return;
+    }
+    const char *text = NULL;
+    const bool is_set = RUNTIME(GetStringConfigValue, knob->key, knob->public_key, &text);
+    report(state, knob->name, knob->public_key, CONFIG_TEXT,
+           (int64_t)(intptr_t)(is_set ? text : ""));
+    if (is_set)
+        RUNTIME(FreeStringConfigValue, text);
+}
+
 void settings_enumerate(SELF, void *state, config_callback *report)
 {
+    for (size_t i = 0; i < LENGTH(idle_knobs); i++)
+        report_as_set(&idle_knobs[i], state, report);
     for (enum knob_id id = 0; id < KNOB_COUNT; id++)
         report(state, knobs[id].name, knobs[id].public_key, knobs[id].type,
                (int64_t)value_in_force(id));

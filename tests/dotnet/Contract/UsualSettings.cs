@@ -28,6 +28,17 @@ static class UsualSettings
             AssertReported(key, 0);
     }
 
+    [Test("DOTNET_GCHeapAffinitizeRanges=0-1", "DOTNET_GCNoAffinitize=1", "DOTNET_GCHeapAffinitizeMask=3")]
+    static void ThoseWithNoEffectAreReportedAsSet()
+    {
+        AssertReported("GCHeapAffinitizeRanges", "0-1");
+        AssertReported("NoAffinitize", true);
+        AssertReported("GCHeapAffinitizeMask", 3);
+        AssertReported("GCLargePages", false);
+        foreach (string key in (string[])["GCName", "GCCpuGroup", "GCDynamicAdaptationMode"])
+            Assert.Contains(key, GC.GetConfigurationVariables());
+    }
+
     [Test, Setting("GCHeapHardLimit", "HeapHardLimit", 160 * MB)]
     static void HeapHardLimit() => AssertLimit(160 * MB);
 
