@@ -9,7 +9,7 @@ static struct handle_clump *clump_at(const struct handles *handles, size_t numbe
 // The lowest handle of those that `bits` picks out of a clump.
 static struct handle *first_of(const struct handles *handles, size_t number, uint64_t bits)
 {
-    return (struct handle *)(handles->entries.start + number * CLUMP_BYTES +
+    return (struct handle *)(handles->entries.start + number * HANDLE_ROW_BYTES +
                              (size_t)__builtin_ctzll(bits) * WORD_BYTES);
 }
 
@@ -25,41 +25,35 @@ static uint32_t clump_number(const struct handles *handles, const struct handle 
 
 bool handles_init(struct handles *handles, size_t capacity)
 {
-    handles->clump_count = 1;
-    return table_reserve(&handles->entries, capacity / CLUMP_HANDLES * CLUMP_BYTES) &&
-           (!HOST_OWNS_HANDLES || table_reserve(&handles->keys, capacity * WORD_BYTES)) &&
-           table_reserve(&handles->clumps, capacity / CLUMP_HANDLES * sizeof(struct handle_clump));
+    const size_t rows = capacity / CLUMP_HANDLES *
+                        handle_kind_rows(HOST_OWNS_HANDLES ? HANDLE_EPHEMERON : HANDLE_DEPENDENT);
+    handles->row_count = 1;
+    return table_reserve(&handles->entries, rows * HANDLE_ROW_BYTES) &&
+           table_reserve(&handles->clumps, rows * sizeof(struct handle_clump));
 }
 
 void handles_destroy(struct handles *handles)
 {
     table_free(&handles->entries);
     table_free(&handles->clumps);
-    table_free(&handles->keys);
-}
-
-static bool grow_tables(struct handles *handles, enum handle_kind kind)
-{
-    const size_t count = handles->clump_count + 1;
-    return table_grow(&handles->entries, count * CLUMP_BYTES) &&
-           (kind != HANDLE_EPHEMERON ||
-            table_grow(&handles->keys, count * CLUMP_HANDLES * WORD_BYTES)) &&
-           table_grow(&handles->clumps, count * sizeof(struct handle_clump));
 }
 
 static bool add_clump(struct heap *heap, enum handle_kind kind)
 {
     struct handles *handles = &heap->handles;
-    for (;; handles->clump_count++) {
-        if (!grow_tables(handles, kind))
+    for (;; handles->row_count++) {
+        const size_t rows = handles->row_count + handle_kind_rows(kind);
+        if (!table_grow(&handles->entries, rows * HANDLE_ROW_BYTES) ||
+            !table_grow(&handles->clumps, rows * sizeof(struct handle_clump)))
             return false;
-        if (!HOST_IS_INSPECTED || host_accepts_clump(heap, handles->clump_count, kind))
+        if (!HOST_IS_INSPECTED || host_accepts_clump(heap, handles->row_count, kind))
             break;
     }
     struct handle_lists *lists = &handles->lists[kind];
-    *clump_at(handles, handles->clump_count) =
+    *clump_at(handles, handles->row_count) =
         (struct handle_clump){.next = lists->all, .kind = (uint8_t)kind};
-    lists->all = lists->with_room = (uint32_t)handles->clump_count++;
+    lists->all = lists->with_room = (uint32_t)handles->row_count;
+    handles->row_count += handle_kind_rows(kind);
     return true;
 }
 
@@ -91,7 +85,8 @@ struct handle *handle_new(struct heap *heap, enum handle_kind kind, struct objec
         const uint32_t number = lists->with_room;
         struct handle_clump *clump = clump_at(handles, number);
         handle = first_of(handles, number, ~clump->used);
-        handle->extra = extra;
+        if (handle_kind_has_extra(kind))
+            handle->extra = extra;
         handle->object = object;
         clump->used |= bit_of(handles, handle);
         if (clump->used == UINT64_MAX)
@@ -109,7 +104,7 @@ void handle_free_visited(struct heap *heap, struct handle *handle)
     struct handles *handles = &heap->handles;
     struct handle_clump *clump = handle_clump(handles, handle);
     if (handle_key(handles, handle))
-        *handle_key_place(handles, handle) = NULL;
+        handle->key = NULL;
     if (clump->used == UINT64_MAX) {
         clump->next_with_room = handles->lists[clump->kind].with_room;
         handles->lists[clump->kind].with_room = clump_number(handles, handle);

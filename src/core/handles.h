@@ -14,9 +14,10 @@ enum handle_kind {
     HANDLE_UNUSED,
     HANDLE_STRONG,
     HANDLE_PINNED,
-    HANDLE_WEAK_SHORT,    // Cleared before finalizable objects are resurrected.
-    HANDLE_WEAK_LONG,     // Cleared after.
-    HANDLE_CONDITIONAL,   // Strong while host_is_held; otherwise long weak.
+    HANDLE_WEAK_SHORT,  // Cleared before finalizable objects are resurrected.
+    HANDLE_WEAK_LONG,   // Cleared after.
+    HANDLE_CONDITIONAL, // Strong while host_is_held; otherwise long weak.
+    // Only the kinds from here on have `extra`.
     HANDLE_DEPENDENT,     // Long weak; `extra` is an object that lives as long as this one.
     HANDLE_WEAK_INTERIOR, // Long weak; `extra` is the address of a pointer into the object.
     // [handles.owned] These two are long weak, and the collection that finds the object dead frees
@@ -33,18 +34,31 @@ enum handle_kind {
 #define HANDLE_DEPENDENT_KINDS                                                                     \
     (HANDLE_BIT(HANDLE_DEPENDENT) | (HANDLE_OWNED_KINDS & HANDLE_BIT(HANDLE_EPHEMERON)))
 
-enum { CLUMP_HANDLES = 64, CLUMP_BYTES = CLUMP_HANDLES * 2 * WORD_BYTES };
+enum { CLUMP_HANDLES = 64, HANDLE_ROW_BYTES = CLUMP_HANDLES * WORD_BYTES };
 
-// A clump's memory is the `object` of each handle and then the `extra` of each, since most passes
-// read only the first. So handles overlap: never copy one, or index an array of them.
+// A clump's memory is a row with the `object` of each handle, and then a row for each further field
+// that its kind has. So handles overlap: never copy one, index an array of them, or touch a field
+// that the kind lacks.
 struct handle {
     struct object *object;
-    void *of_other_handles[CLUMP_HANDLES - 1];
+    void *other_objects[CLUMP_HANDLES - 1];
     void *extra;
+    void *other_extras[CLUMP_HANDLES - 1];
+    struct object *key; // An ephemeron's. It starts as null, and `extra` must be null while it is.
 };
 
-// Handles come in clumps of one kind, so a pass touches only the kinds it is for. Links are clump
-// numbers; clump 0 is never used.
+INLINE bool handle_kind_has_extra(enum handle_kind kind)
+{
+    return kind >= HANDLE_DEPENDENT;
+}
+
+INLINE size_t handle_kind_rows(enum handle_kind kind)
+{
+    return 1 + (size_t)handle_kind_has_extra(kind) + (kind == HANDLE_EPHEMERON);
+}
+
+// Handles come in clumps of one kind, so a pass touches only the kinds it is for. A clump's number
+// is that of its first row. Links are clump numbers; row 0 is never used.
 struct handle_clump {
     uint64_t used, young; // A bit per handle.
     uint32_t next, next_young, next_with_room;
@@ -58,9 +72,9 @@ struct handle_lists {
 
 struct handles {
     struct spin_lock lock;
-    struct table entries, clumps, keys;
+    struct table entries, clumps;
     struct handle_lists lists[HANDLE_KIND_COUNT];
-    size_t clump_count, count;
+    size_t row_count, count;
 };
 
 bool handles_init(struct handles *handles, size_t capacity);
@@ -80,8 +94,7 @@ void handles_find_young_values(struct heap *heap);
 
 INLINE size_t handle_index(const struct handles *handles, const struct handle *handle)
 {
-    const size_t offset = (size_t)((const char *)handle - handles->entries.start);
-    return offset / CLUMP_BYTES * CLUMP_HANDLES + offset / WORD_BYTES % CLUMP_HANDLES;
+    return (size_t)((const char *)handle - handles->entries.start) / WORD_BYTES;
 }
 
 INLINE struct handle_clump *handle_clump(const struct handles *handles, const struct handle *handle)
@@ -95,18 +108,11 @@ INLINE enum handle_kind handle_kind(const struct handles *handles, const struct 
     return handle_clump(handles, handle)->kind;
 }
 
-// Where an ephemeron's key is. It starts as null, and `extra` must be null while it is.
-INLINE struct object **handle_key_place(const struct handles *handles, const struct handle *handle)
-{
-    return (struct object **)handles->keys.start + handle_index(handles, handle);
-}
-
 // Null for any other kind.
 INLINE struct object *handle_key(const struct handles *handles, const struct handle *handle)
 {
-    return HOST_OWNS_HANDLES && handle_kind(handles, handle) == HANDLE_EPHEMERON
-               ? *handle_key_place(handles, handle)
-               : NULL;
+    return HOST_OWNS_HANDLES && handle_kind(handles, handle) == HANDLE_EPHEMERON ? handle->key
+                                                                                 : NULL;
 }
 
 // `extra`, for the kinds where that is an object.

@@ -117,12 +117,12 @@ void heap_count_lists(struct heap *heap)
     if (!LOAD(&heap->limit_bytes, RELAXED))
         return;
     spin_acquire(&heap->handles.lock);
-    const size_t clump_count = heap->handles.clump_count;
+    const size_t row_count = heap->handles.row_count;
     spin_release(&heap->handles.lock);
     const size_t packet_count =
         heap->evacuation.pool.committed + LOAD(&heap->marking.pool.committed, RELAXED);
     const size_t list_bytes =
-        clump_count * CLUMP_BYTES + heap->finalizers.room * 2 * sizeof(struct object *) +
+        row_count * HANDLE_ROW_BYTES + heap->finalizers.room * 2 * sizeof(struct object *) +
         packet_count * sizeof(struct packet) + heap->verifier_starts.committed_bytes;
     lock_acquire(&heap->lock);
     if (heap->limit_bytes)

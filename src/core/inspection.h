@@ -30,9 +30,9 @@ void host_region_freed(struct heap *heap, const struct region *region);
 // Called under the allocation lock, so there is one such region at most.
 void host_region_is_blank(const char *start, size_t bytes);
 
-// Under the handles' lock: a new clump is to hold handles of `kind`. False if the host takes its
-// memory for a use of its own instead.
-bool host_accepts_clump(struct heap *heap, size_t number, unsigned kind);
+// Under the handles' lock: a new clump of `kind` is to start at that row. False if the host has
+// another use for the row, or none.
+bool host_accepts_clump(struct heap *heap, size_t row, unsigned kind);
 
 // Under the finalizers' lock: a list has changed outside a pause.
 void host_finalizers_changed(struct heap *heap);

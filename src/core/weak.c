@@ -61,7 +61,7 @@ static void update_owned(struct heap *heap, struct handle *handle, void *state)
     const struct tracer *tracer = state;
     struct object *key = handle_key(&heap->handles, handle);
     if (key) {
-        key = *handle_key_place(&heap->handles, handle) = tracer->survivor(heap, key);
+        key = handle->key = tracer->survivor(heap, key);
         handle->extra = key ? handle->extra : NULL;
     }
     handle->object = tracer->survivor(heap, handle->object);

@@ -8,18 +8,17 @@
 enum {
     SHEET_BYTES = 64 << 10,
     SHEET_HEADER_BYTES = 4 << 10,
-    ROW_BYTES = CLUMP_HANDLES * WORD_BYTES,
-    SHEET_ROWS = (SHEET_BYTES - SHEET_HEADER_BYTES) / ROW_BYTES,
+    SHEET_ROWS = (SHEET_BYTES - SHEET_HEADER_BYTES) / HANDLE_ROW_BYTES,
     NO_ROW = 0xff,
     MOST_TYPES = 13, // On .NET 10; earlier ones have one fewer. The last is for extra words.
     MAP_BUCKETS = 10,
 };
-_Static_assert(offsetof(struct handle, extra) == ROW_BYTES, "extra words are the next row");
+_Static_assert(offsetof(struct handle, extra) == HANDLE_ROW_BYTES, "extra words are the next row");
 
 // A sheet's header has three arrays with an entry for each type, and then a trailer.
 struct sheet {
-    uint8_t generations[SHEET_ROWS * 4];
-    uint8_t next_row[SHEET_ROWS]; // The rows of each type form a ring.
+    uint8_t generations[SHEET_ROWS * 4]; // Must stay zero. [aot.direct-values]
+    uint8_t next_row[SHEET_ROWS];        // The rows of each type form a ring.
     uint64_t free_handles[SHEET_ROWS];
     uint8_t row_type[SHEET_ROWS], extra_row[SHEET_ROWS], locks[SHEET_ROWS];
     uint8_t last_row[]; // Of each type.
@@ -74,29 +73,32 @@ static void add_sheet(struct sheet *sheet)
     STORE(first, (uintptr_t)sheet, RELEASE);
 }
 
-static void add_rows(struct sheet *sheet, uint8_t row, enum handle_type type)
+static void add_rows(struct sheet *sheet, uint8_t row, enum handle_kind kind)
 {
-    const uint8_t extra_row = row + 1, last = sheet->last_row[type];
+    const enum handle_type type = handle_type_of_kind(kind);
+    const uint8_t last = sheet->last_row[type];
     sheet->row_type[row] = (uint8_t)type;
-    sheet->row_type[extra_row] = (uint8_t)(type_count - 1);
-    sheet->extra_row[row] = extra_row;
+    sheet->extra_row[row] = handle_kind_has_extra(kind) ? row + 1 : NO_ROW;
+    if (handle_kind_has_extra(kind))
+        sheet->row_type[row + 1] = (uint8_t)(type_count - 1);
     sheet->next_row[row] = last == NO_ROW ? row : sheet->next_row[last];
-    trailer_of(sheet)->committed_rows = trailer_of(sheet)->used_rows = extra_row + 1;
+    trailer_of(sheet)->committed_rows = trailer_of(sheet)->used_rows =
+        (uint8_t)(row + handle_kind_rows(kind));
     if (last != NO_ROW)
         STORE(&sheet->next_row[last], row, RELEASE);
     STORE(&sheet->last_row[type], row, RELEASE);
 }
 
-bool host_accepts_clump(struct heap *heap, size_t number, unsigned kind)
+bool host_accepts_clump(struct heap *heap, size_t row, unsigned kind)
 {
-    const size_t offset = number * CLUMP_BYTES % SHEET_BYTES;
-    if (offset < SHEET_HEADER_BYTES)
+    const size_t offset = row * HANDLE_ROW_BYTES % SHEET_BYTES;
+    if (offset < SHEET_HEADER_BYTES ||
+        offset + handle_kind_rows(kind) * HANDLE_ROW_BYTES > SHEET_BYTES)
         return false;
     struct sheet *sheet =
-        (struct sheet *)(heap->handles.entries.start + number * CLUMP_BYTES - offset);
+        (struct sheet *)(heap->handles.entries.start + row * HANDLE_ROW_BYTES - offset);
     if (offset == SHEET_HEADER_BYTES)
         add_sheet(sheet);
-    add_rows(sheet, (uint8_t)((offset - SHEET_HEADER_BYTES) / ROW_BYTES),
-             handle_type_of_kind(kind));
+    add_rows(sheet, (uint8_t)((offset - SHEET_HEADER_BYTES) / HANDLE_ROW_BYTES), kind);
     return true;
 }

@@ -2,7 +2,8 @@
 //
 // The built-in collector keeps handles in aligned 64 KB sheets: a 4 KB header, then rows of 64
 // words. A row holds the objects of handles of one type, or the extra words of another row. A clump
-// of the core's is two such rows, so only the headers need writing, once for each clump.
+// of the core's is one or two such rows, so only the headers need writing, once for each clump.
+// Native AOT reads them too, as it runs. [aot.direct-values]
 #pragma once
 #include "core/handles.h"
 #include "dotnet/abi.h"

@@ -1,5 +1,5 @@
 // handle_interface.c: IGCHandleManager and IGCHandleStore. The runtime reads a handle's first word
-// by itself; every store comes through here.
+// by itself; every store comes through here, but for those of [aot.direct-values].
 #include "dotnet/debugger_handles.h"
 #include "dotnet/figures.h"
 #include "dotnet/listeners.h"
@@ -102,14 +102,25 @@ static void destroy(SELF, struct handle *handle)
     handle_free(dotnet.heap, handle);
 }
 
+static bool has_extra(const struct handle *handle)
+{
+    return handle_kind_has_extra(handle_kind(&dotnet.heap->handles, handle));
+}
+
 static void set_extra(SELF, struct handle *handle, UNUSED enum handle_type type, void *extra)
 {
-    STORE(&handle->extra, extra, RELEASE);
+    if (has_extra(handle))
+        STORE(&handle->extra, extra, RELEASE);
+}
+
+static void *get_dependent_value(SELF, const struct handle *handle)
+{
+    return LOAD(&handle->extra, ACQUIRE);
 }
 
 static void *get_extra(SELF, const struct handle *handle)
 {
-    return LOAD(&handle->extra, ACQUIRE);
+    return has_extra(handle) ? LOAD(&handle->extra, ACQUIRE) : NULL;
 }
 
 static void store(SELF, struct handle *handle, struct object *object)
@@ -120,7 +131,7 @@ static void store(SELF, struct handle *handle, struct object *object)
 
 static void set_dependent_value(SELF, struct handle *handle, struct object *value)
 {
-    set_extra(self, handle, TYPE_DEPENDENT, value);
+    STORE(&handle->extra, value, RELEASE);
     handle_wrote(dotnet.heap, handle, value);
 }
 
@@ -146,7 +157,7 @@ struct weak_visit {
 static void report_handle(UNUSED struct heap *heap, struct handle *handle, void *state)
 {
     const struct weak_visit *visit = state;
-    visit->callback(&handle->object, (uintptr_t *)&handle->extra, visit->first, visit->second);
+    visit->callback(&handle->object, NULL, visit->first, visit->second);
 }
 
 static void trace_ref_counted(SELF, weak_callback *callback, uintptr_t first, uintptr_t second)
@@ -170,7 +181,7 @@ interface_slot *const handle_manager_interface[] = {
     SLOT(store),
     SLOT(store_if_null),
     SLOT(set_dependent_value),
-    SLOT(get_extra), // The dependent value.
+    SLOT(get_dependent_value),
     SLOT(compare_exchange),
     SLOT(type_of),
     SLOT(trace_ref_counted),

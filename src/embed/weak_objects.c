@@ -87,11 +87,6 @@ void *gari_weak_get(gari_thread *t, const gari_weak *weak)
     return weak->handle->extra;
 }
 
-static struct object **key_place(const gari_thread *t, const gari_ephemeron *ephemeron)
-{
-    return handle_key_place(&core_of((const struct thread *)t)->handles, ephemeron->handle);
-}
-
 static void set_value(struct thread *thread, gari_ephemeron *ephemeron, uintptr_t value)
 {
     struct heap *heap = core_of(thread);
@@ -108,7 +103,7 @@ static void set_value(struct thread *thread, gari_ephemeron *ephemeron, uintptr_
 static void fill(struct thread *thread, gari_ephemeron *ephemeron, void *key, uintptr_t value)
 {
     ephemeron->handle = handle_for(thread, HANDLE_EPHEMERON, ephemeron, NULL);
-    *key_place(&thread->shown, ephemeron) = key;
+    ephemeron->handle->key = key;
     set_value(thread, ephemeron, value);
 }
 
@@ -125,13 +120,13 @@ gari_ephemeron *gari_ephemeron_new(gari_thread *t, void *key, uintptr_t value)
 void *gari_ephemeron_key(gari_thread *t, const gari_ephemeron *ephemeron)
 {
     expect(t, ephemeron, &ephemeron_type, __func__);
-    return *key_place(t, ephemeron);
+    return ephemeron->handle->key;
 }
 
 uintptr_t gari_ephemeron_value(gari_thread *t, const gari_ephemeron *ephemeron)
 {
     expect(t, ephemeron, &ephemeron_type, __func__);
-    return *key_place(t, ephemeron) ? ephemeron->rest | (uintptr_t)ephemeron->handle->extra : 0;
+    return ephemeron->handle->key ? ephemeron->rest | (uintptr_t)ephemeron->handle->extra : 0;
 }
 
 gari_weakmap *gari_weakmap_new(gari_thread *t)
@@ -146,7 +141,7 @@ static uintptr_t *place_for(const gari_thread *t, struct entries *entries, const
     for (size_t place = hash;; place++) {
         uintptr_t *word = &entries->ephemerons[place & (entries->header.length - 1)];
         const gari_ephemeron *ephemeron = object_of(t, *word);
-        if (!ephemeron || (key && ephemeron->hash == hash && *key_place(t, ephemeron) == key))
+        if (!ephemeron || (key && ephemeron->hash == hash && ephemeron->handle->key == key))
             return word;
     }
 }
@@ -172,7 +167,7 @@ static gari_ephemeron *living_at(const gari_thread *t, const gari_weakmap *map, 
 {
     gari_ephemeron *ephemeron =
         object_of(t, ((struct entries *)object_of(t, map->entries))->ephemerons[place]);
-    return ephemeron && *key_place(t, ephemeron) ? ephemeron : NULL;
+    return ephemeron && ephemeron->handle->key ? ephemeron : NULL;
 }
 
 size_t gari_weakmap_count(gari_thread *t, const gari_weakmap *map)
@@ -233,7 +228,7 @@ bool gari_weakmap_remove(gari_thread *t, gari_weakmap *map, const void *key)
     gari_ephemeron *ephemeron = find(t, map, key, __func__);
     if (ephemeron) {
         ephemeron->handle->extra = NULL;
-        *key_place(t, ephemeron) = NULL;
+        ephemeron->handle->key = NULL;
     }
     return ephemeron;
 }
