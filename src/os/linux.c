@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -88,9 +89,13 @@ void os_zero(void *start, size_t bytes)
     memset(next, 0, (size_t)(end - next));
 }
 
+// A huge page is what one page of table entries maps: 32 MB with 16 KB pages, and 512 MB with 64
+// KB. The kernel would fill in that much of what the heap has given back, so those are refused.
 void os_use_huge_pages(void *start, size_t bytes, bool wanted)
 {
-    madvise(start, bytes, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    const size_t page_bytes = os_page_bytes();
+    const bool are_usable = page_bytes / sizeof(void *) * page_bytes == OS_HUGE_PAGE_BYTES;
+    madvise(start, bytes, wanted && are_usable ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
 // The number that follows `label` in the start of a small file, or `fallback`.
@@ -125,13 +130,23 @@ uint64_t os_resident_bytes(void)
     return read_number("/proc/self/statm", " ", 0) * os_page_bytes();
 }
 
+// Some arm64 kernels give a process only 512 GB of addresses. One heap is then offered a part of
+// them, so that there is room for more. The first thread's stack shows where they end.
+static size_t share_of_addresses(void)
+{
+    const size_t share = getauxval(AT_RANDOM) / 8, least = 4 * os_physical_bytes();
+    return share > least ? share : least;
+}
+
 size_t os_address_space_left(void)
 {
+    const size_t share = share_of_addresses();
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
-        return SIZE_MAX;
+        return share;
     const uint64_t used = read_number("/proc/self/statm", "", 0) * os_page_bytes();
-    return limit.rlim_cur > used ? limit.rlim_cur - used : 0;
+    const size_t left = limit.rlim_cur > used ? limit.rlim_cur - used : 0;
+    return left < share ? left : share;
 }
 
 unsigned os_cpu_count(void)
