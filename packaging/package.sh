@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Usage: package.sh BUILD_DIR JOBS [glibc|musl|nuget]...
+# Usage: package.sh BUILD_DIR JOBS [glibc|musl|arm64|nuget]...
 # Builds those packages, or all, under BUILD_DIR/release, and puts them in BUILD_DIR/packages.
 set -euo pipefail
 
-build=$(realpath -m "${1:?usage: package.sh BUILD_DIR JOBS [glibc|musl|nuget]...}")
-jobs=${2:?usage: package.sh BUILD_DIR JOBS [glibc|musl|nuget]...}
+build=$(realpath -m "${1:?usage: package.sh BUILD_DIR JOBS [glibc|musl|arm64|nuget]...}")
+jobs=${2:?usage: package.sh BUILD_DIR JOBS [glibc|musl|arm64|nuget]...}
 packaging=$(dirname "$(realpath "$0")")
 source=$(dirname "$packaging")
 release=$build/release
@@ -24,23 +24,20 @@ wrap() {
     rm -r "$packages/_CPack_Packages"
 }
 
+# install_old_system FOLDER PACKAGE...
+install_old_system() {
+    if ! "$source/scripts/install-conda.sh" "$@"; then
+        echo "Packages are built against an old glibc, so that they load on every distribution." >&2
+        echo "'make install' does without it." >&2
+        exit 1
+    fi
+}
+
 package_glibc() {
     local system=$release/old-system
     local sysroot=$system/x86_64-conda-linux-gnu/sysroot
-    if command -v micromamba >/dev/null; then
-        if [[ ! -e $system/complete ]]; then
-            echo "Installing glibc 2.28 and Jansson from conda-forge into $system"
-            rm -rf "$system"
-            # With this libstdc++, the tests can run .NET itself on that glibc.
-            micromamba create --quiet --yes --prefix "$system" --override-channels \
-                --channel conda-forge sysroot_linux-64=2.28 jansson=2 libstdcxx=16
-            touch "$system/complete"
-        fi
-    elif [[ ! -e $system/complete ]]; then
-        echo "Packages are built against an old glibc, so that they load on every distribution." >&2
-        echo "That needs micromamba: https://mamba.readthedocs.io. 'make install' does not." >&2
-        exit 1
-    fi
+    # With this libstdc++, the tests can run .NET itself on that glibc.
+    install_old_system "$system" sysroot_linux-64=2.28 jansson=2 libstdcxx=16
     # Without -B, gcc prefers its own system's libraries. Valgrind's header is not in the sysroot.
     PKG_CONFIG_PATH=$system/lib/pkgconfig compile linux-x64 "-DCMAKE_SYSROOT=$sysroot" \
         "-DCMAKE_C_FLAGS=\"-B$sysroot/usr/lib64\" -idirafter /usr/include" -DCMAKE_SKIP_RPATH=ON
@@ -52,6 +49,17 @@ package_musl() {
     compile linux-musl-x64 -DCMAKE_C_COMPILER=musl-gcc -DGARI_COMMAND=OFF \
         "-DCMAKE_C_FLAGS=-idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu"
     wrap linux-musl-x64 TGZ
+}
+
+package_arm64() {
+    local system=$release/old-system-arm64
+    local sysroot=$system/aarch64-conda-linux-gnu/sysroot
+    install_old_system "$system" sysroot_linux-aarch64=2.28
+    # A cross compiler looks in its own glibc before the sysroot, unless told.
+    compile linux-arm64 "-DCMAKE_TOOLCHAIN_FILE=$packaging/linux-arm64.cmake" -DGARI_COMMAND=OFF \
+        "-DCMAKE_SYSROOT=$sysroot" -DCMAKE_SKIP_RPATH=ON \
+        "-DCMAKE_C_FLAGS=\"-B$sysroot/usr/lib64\" -isystem \"$sysroot/usr/include\" -idirafter /usr/include"
+    wrap linux-arm64 TGZ
 }
 
 package_nuget() {
@@ -72,7 +80,7 @@ if [[ $(uname -sm) != "Linux x86_64" ]]; then
     exit 1
 fi
 parts=("${@:3}")
-((${#parts[@]} > 0)) || parts=(glibc musl nuget)
+((${#parts[@]} > 0)) || parts=(glibc musl arm64 nuget)
 for part in "${parts[@]}"; do
     "package_$part"
 done

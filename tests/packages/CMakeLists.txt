@@ -22,6 +22,9 @@ if(NOT GARI_DOTNET_FOUND)
 endif()
 add_package_test(install test_trees.Installed LABELS dotnet)
 
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  return() # Packages are made only there.
+endif()
 find_program(GARI_MICROMAMBA micromamba)
 if(NOT GARI_MICROMAMBA AND NOT "$ENV{CI}" STREQUAL "true")
   return() # `make test` says so.
@@ -33,4 +36,6 @@ set(packaged FIXTURES_REQUIRED packages LABELS dotnet)
 add_package_test(tarball test_trees.Tarball ${packaged})
 add_package_test(debian test_trees.Debian ${packaged})
 add_package_test(musl test_musl ${packaged})
+add_package_test(arm64 test_arm64 ${packaged})
+set_property(TEST packages.arm64 APPEND PROPERTY FIXTURES_REQUIRED arm64) # For the emulator.
 add_package_test(nuget test_nuget ${packaged})

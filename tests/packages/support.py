@@ -1,6 +1,7 @@
 """What the package tests share. CTest passes the build folder and version in the environment."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -18,7 +19,9 @@ C_PROGRAM_OUTPUT = "9999999 is in generation 1\n"
 
 OLD_SYSTEM = BUILD / "release/old-system"
 OLD_GLIBC = OLD_SYSTEM / "x86_64-conda-linux-gnu/sysroot/lib64"
+OLDEST_GLIBC = (2, 27)  # That of .NET 10 itself.
 
+EMULATE_ARM64 = (SOURCE / "tests/arm64/emulate.sh", BUILD / "arm64")
 MUSL = ("musl-gcc", "-O2", "-D_GNU_SOURCE", "-idirafter", "/usr/include")
 
 Word = str | Path
@@ -92,6 +95,13 @@ class PackageTest(unittest.TestCase):
     def exported_by(self, library: Path) -> set[str]:
         listing = self.output("nm", "--dynamic", "--defined-only", library)
         return {line.split()[-1] for line in listing.splitlines()}
+
+    def assert_loads_on_old_glibc(self, binary: Path) -> None:
+        listing = self.output("readelf", "--version-info", "--dynamic", binary)
+        versions = re.findall(r"GLIBC_(\d+)\.(\d+)", listing)
+        newest = max((int(major), int(minor)) for major, minor in versions)
+        self.assertLessEqual(newest, OLDEST_GLIBC, binary)
+        self.assertNotRegex(listing, "RPATH|RUNPATH|GLIBC_ABI")
 
     def assert_exports_are_public(self, prefix: Path) -> None:
         libgari = [prefix / "lib/libgari.a", prefix / "lib/libgari.so"]

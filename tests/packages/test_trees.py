@@ -20,7 +20,6 @@ from support import (
 
 SUBJECT = BUILD / "tests/cli/subject/subject.dll"
 MINOR_VERSION = VERSION.rpartition(".")[0]
-OLDEST_GLIBC = (2, 27)  # That of .NET 10 itself.
 
 
 class Tree(PackageTest):
@@ -93,11 +92,7 @@ class Tarball(Tree):
 
     def test_needs_no_newer_glibc_than_dotnet_does(self) -> None:
         for binary in (self.gari, *self.lib.glob("*.so")):
-            listing = self.output("readelf", "--version-info", "--dynamic", binary)
-            versions = re.findall(r"GLIBC_(\d+)\.(\d+)", listing)
-            newest = max((int(major), int(minor)) for major, minor in versions)
-            self.assertLessEqual(newest, OLDEST_GLIBC, binary)
-            self.assertNotRegex(listing, "RPATH|RUNPATH|GLIBC_ABI")
+            self.assert_loads_on_old_glibc(binary)
 
     def test_command_runs_on_an_old_glibc(self) -> None:
         gari = on_old_glibc(self.gari)
