@@ -9,8 +9,12 @@ permissions:
   contents: read
 
 jobs:
-  linux-x64:
-    runs-on: ubuntu-24.04
+  linux:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
@@ -22,6 +26,7 @@ jobs:
           init-shell: none
       - run: .ci/run
       - uses: actions/upload-artifact@v4
+        if: runner.arch == 'X64' # It makes the packages of every platform.
         with:
           name: packages
           path: build/packages
