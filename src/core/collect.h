@@ -21,7 +21,7 @@ void collect_automatically(struct heap *heap, enum reason reason, uint64_t seen)
 struct need {
     size_t bytes;
     bool takes_pinned_hole;
-    size_t spare_bytes; // Of free blocks, that must be there besides.
+    size_t spare_bytes; // Of free blocks, that there must be in all.
 };
 
 // The allocation has failed `attempt` times before. False if even compacting left no room for it.

@@ -15,6 +15,7 @@ enum {
     SWEPT_PER_BYTE_ALLOCATED = 16,
     MOST_SWEPT_AT_ONCE_BYTES = 4 << 20,
     PINNED_SPARE_PARTS = 32,
+    HANDLER_SPARE_BYTES = 512 << 10,
     UNZEROED_HEAD_BYTES = 3 * WORD_BYTES,
 };
 
@@ -191,12 +192,15 @@ static enum space_id sole_space(unsigned flags)
 // Free blocks that a large object had to pass over may stay too small for the next ones as well, so
 // past a point the heap gives up as much of their memory as it takes afresh. That point follows the
 // peak, or a heap that swings would give up and fault in the same memory for ever.
-static struct block_run take_for_sole(struct heap *heap, size_t count, size_t *dirty_count)
+static struct block_run take_for_sole(struct heap *heap, size_t count, size_t least_room_bytes,
+                                      size_t *dirty_count)
 {
     struct blocks *blocks = &heap->blocks;
     lock_acquire(&heap->lock);
     const size_t touched_count = blocks->touched_count;
-    const struct block_run run = blocks_take(blocks, &heap->map, count, count, dirty_count);
+    const struct block_run run = blocks_room_bytes(blocks) < least_room_bytes
+                                     ? (struct block_run){0}
+                                     : blocks_take(blocks, &heap->map, count, count, dirty_count);
     const size_t most_count =
         blocks->most_used_count + (policy_most_idle_bytes(&heap->policy) >> BLOCK_SHIFT);
     if (!heap->options.retain_memory)
@@ -206,11 +210,11 @@ static struct block_run take_for_sole(struct heap *heap, size_t count, size_t *d
 }
 
 static struct object *try_sole(struct heap *heap, struct context *context, size_t bytes,
-                               unsigned flags)
+                               unsigned flags, size_t least_room_bytes)
 {
     size_t dirty_count = 0;
-    const struct block_run run =
-        take_for_sole(heap, round_up(bytes, BLOCK_BYTES) >> BLOCK_SHIFT, &dirty_count);
+    const struct block_run run = take_for_sole(heap, round_up(bytes, BLOCK_BYTES) >> BLOCK_SHIFT,
+                                               least_room_bytes, &dirty_count);
     if (run.count == 0)
         return NULL;
 
@@ -255,17 +259,21 @@ static struct object *allocate(struct heap *heap, struct context *context, size_
     pay(heap, context, pinned || bytes > OWN_PIECE_MOST_BYTES ? bytes : PIECE_MOST_BYTES,
         pinned || (sole && sole_space(flags) >= SPACE_FIRST_OLD));
     // Holes in the pinned heap are of no use to other objects, so it leaves them the last free
-    // blocks until collecting has failed.
+    // blocks until collecting has failed. Even then, pinned and sole objects leave a few, for the
+    // small objects of the code that handles the failure.
     const bool shares_pinned = pinned && !sole;
+    const size_t spare_bytes = LOAD(&heap->limit_bytes, RELAXED) / PINNED_SPARE_PARTS;
+    const size_t handler_bytes = min_size(spare_bytes, HANDLER_SPARE_BYTES);
     const struct need need = {bytes, shares_pinned,
-                              shares_pinned ? LOAD(&heap->limit_bytes, RELAXED) / PINNED_SPARE_PARTS
-                                            : 0};
+                              sole     ? bytes + handler_bytes
+                              : pinned ? spare_bytes
+                                       : 0};
     // A collection that frees no block may still leave holes, so there is one try after the last.
     bool hopeful = true;
     for (unsigned attempt = 0;; attempt++) {
         struct object *object =
-            sole     ? try_sole(heap, context, bytes, flags)
-            : pinned ? try_pinned(heap, context, bytes, hopeful ? need.spare_bytes : 0)
+            sole     ? try_sole(heap, context, bytes, flags, need.spare_bytes)
+            : pinned ? try_pinned(heap, context, bytes, hopeful ? spare_bytes : handler_bytes)
                      : try_small(heap, context, bytes, false);
         if (object)
             return object;

@@ -68,6 +68,22 @@ static class OutOfMemory
         Heap.Shake(() => Node.CheckList(1000, list));
     }
 
+    [Test(HardLimit, GariOnly = true)]
+    static void OfLargeObjectsLeavesRoomToHandleIt() => AssertLeavesRoom(LargeLength, pinned: false);
+
+    [Test(HardLimit, GariOnly = true)]
+    static void OfPinnedObjectsLeavesRoomToHandleIt() => AssertLeavesRoom(4 * KB, pinned: true);
+
+    static void AssertLeavesRoom(int length, bool pinned)
+    {
+        byte[]?[] slots = new byte[]?[2 * Limit / length], small = new byte[]?[160];
+        Fill(slots, length, pinned);
+        for (int i = 0; i < small.Length; i++)
+            small[i] = Bytes.New(KB);
+        CheckAndClear(slots);
+        CheckAndClear(small);
+    }
+
     [Test(HardLimit, Unstressed = true)]
     static void NeverComesFromGarbage()
     {
