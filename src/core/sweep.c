@@ -140,10 +140,14 @@ bool sweep_between_pauses(struct heap *heap)
 {
     if (!has_unswept(heap) || !lock_try(&heap->collector_lock))
         return false;
-    sweep_some(heap, 0);
-    const bool is_wanted = lock_is_wanted(&heap->collector_lock);
+    bool may_go_on = lock_try(&heap->sweep.helper_lock);
+    if (may_go_on) {
+        sweep_some(heap, 0);
+        may_go_on = !lock_is_wanted(&heap->collector_lock);
+        lock_release(&heap->sweep.helper_lock);
+    }
     lock_release(&heap->collector_lock);
-    return !is_wanted;
+    return may_go_on;
 }
 
 static void sweep_together(struct heap *heap, unsigned worker)

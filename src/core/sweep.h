@@ -9,6 +9,10 @@
 struct sweep {
     uint8_t epoch;
     bool pending; // Some region may be unswept. Read without the lock, as a hint.
+    // Held by a helper while it sweeps, and by a host that walks the heap after stopping the
+    // mutators for a purpose of its own. Such a host cannot wait for the collector's lock, whose
+    // holder may be waiting to stop them too.
+    struct lock helper_lock;
 };
 
 struct swept {

@@ -107,8 +107,10 @@ void walks_heap(SELF, object_callback *callback, void *state, int generation, bo
 void walks_heap_outside_collection(SELF, object_callback *callback, void *state, int generation,
                                    bool large_too)
 {
+    lock_acquire(&dotnet.heap->sweep.helper_lock);
     mutator_close_all(dotnet.heap);
     walks_heap(self, callback, state, generation, large_too);
+    lock_release(&dotnet.heap->sweep.helper_lock);
 }
 
 void walks_ready_roots(SELF, root_callback *callback, struct scan_context *scan)
