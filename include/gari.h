@@ -33,7 +33,11 @@
 extern "C" {
 #endif
 
+#ifdef _WIN32
+#define GARI_API
+#else
 #define GARI_API __attribute__((visibility("default")))
+#endif
 #ifndef GARI_INLINE
 #define GARI_INLINE static inline __attribute__((always_inline, unused))
 #endif

@@ -5,8 +5,7 @@
 // CreateThread does not fail: it waits for ever for the thread to start. So the call is left to a
 // go-between thread, and the collector waits for that only so long.
 #include "dotnet/runtime.h"
-
-#include <pthread.h>
+#include "os/threads.h"
 
 #define PATIENCE_NS (100 * MILLISECOND)
 
@@ -41,25 +40,13 @@ static void *go_between(void *heap)
     return NULL;
 }
 
-static bool start_go_between(struct heap *heap)
-{
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, GO_BETWEEN_STACK_BYTES);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    const bool started = pthread_create(&thread, &attributes, go_between, heap) == 0;
-    pthread_attr_destroy(&attributes);
-    return started;
-}
-
 // The collector's lock keeps callers apart.
 bool host_start_helper(struct heap *heap)
 {
     uint32_t seen = IDLE;
     if (!COMPARE_EXCHANGE(&state, &seen, ASKED))
         return false;
-    if (!start_go_between(heap))
+    if (!os_thread_start_detached(go_between, heap, GO_BETWEEN_STACK_BYTES))
         answer(REFUSED);
     const uint64_t deadline_ns = os_now_ns() + PATIENCE_NS;
     for (uint64_t now_ns; LOAD(&state, ACQUIRE) == ASKED && (now_ns = os_now_ns()) < deadline_ns;)

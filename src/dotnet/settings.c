@@ -2,6 +2,7 @@
 #include "dotnet/settings.h"
 
 #include "core/collect.h"
+#include "os/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -152,6 +153,17 @@ static bool read_own_setting(struct options *options, const struct option_rule *
     return accepted;
 }
 
+static bool read_variable(struct options *options)
+{
+    const char *text = os_variable("GARI_OPTIONS");
+    struct option_error error;
+    const bool accepted = !text || options_parse(options, text, &error);
+    os_variable_free(text);
+    if (!accepted)
+        say("in GARI_OPTIONS: %s", error.text);
+    return accepted;
+}
+
 // A runtime's heap is never destroyed. The wait is bounded, since a pause may never end now.
 static void close_log(void)
 {
@@ -179,12 +191,8 @@ bool settings_read(struct heap_config *config)
         if (!read_own_setting(options, &option_table[i]))
             return false;
     }
-    const char *text = getenv("GARI_OPTIONS");
-    struct option_error error;
-    if (text && !options_parse(options, text, &error)) {
-        say("in GARI_OPTIONS: %s", error.text);
+    if (!read_variable(options))
         return false;
-    }
     if (options->log_path[0])
         atexit(close_log);
     own_limit_bytes = options->heap_limit_bytes;

@@ -20,9 +20,15 @@ set_target_properties(gari_objects PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 target_compile_options(gari_objects PRIVATE -fno-lto)
 
 add_library(gari_shared SHARED $<TARGET_OBJECTS:gari_objects>)
-# It stays loaded, since a thread that has ever attached calls into it when it exits.
-target_link_options(gari_shared PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions
-                    LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(gari_shared PRIVATE LINKER:--no-undefined
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(WIN32)
+  set(keep_public --wildcard --keep-global-symbol=gari_*)
+else()
+  set(keep_public --localize-hidden)
+  # It stays loaded, since a thread that has ever attached calls into it when it exits.
+  target_link_options(gari_shared PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+endif()
 # Clients inline allocation and the barrier, so any minor release may change what they depend on.
 set_target_properties(gari_shared PROPERTIES EXPORT_NAME shared VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -32,9 +38,9 @@ add_library(gari::shared ALIAS gari_shared)
 add_custom_command(
   OUTPUT libgari.o
   COMMAND ${CMAKE_LINKER} -r -o joined.o $<TARGET_OBJECTS:gari_objects>
-  COMMAND ${CMAKE_OBJCOPY} --localize-hidden joined.o libgari.o
+  COMMAND ${CMAKE_OBJCOPY} ${keep_public} joined.o libgari.o
   DEPENDS gari_objects $<TARGET_OBJECTS:gari_objects>
-  COMMAND_EXPAND_LISTS)
+  COMMAND_EXPAND_LISTS VERBATIM)
 add_library(gari_static STATIC libgari.o)
 set_target_properties(gari_static PROPERTIES EXPORT_NAME gari)
 add_library(gari::gari ALIAS gari_static)
@@ -43,5 +49,5 @@ foreach(library gari_shared gari_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME gari LINKER_LANGUAGE C
                         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PUBLIC Threads::Threads)
+  target_link_libraries(${library} PUBLIC ${GARI_SYSTEM_LIBRARIES})
 endforeach()

@@ -18,7 +18,7 @@ struct root_source {
 };
 
 struct finalizing {
-    pthread_t thread;
+    struct os_thread thread;
     bool has_thread, quitting;
     uint32_t wake_count, done_count; // Each changes when there is something new to look at.
     uint32_t active_count;           // Threads that are emptying the queue.
@@ -37,7 +37,7 @@ struct gari_heap {
     struct address_table sources_by_owner;
 
     // Under the collector's lock.
-    pthread_t helpers[CREW_MOST_WORKERS];
+    struct os_thread helpers[CREW_MOST_WORKERS];
     unsigned helper_count;
     bool refuses_helpers;
     uint64_t unnoticed_ns; // See host_extras.h.
@@ -92,8 +92,6 @@ INLINE uintptr_t flags_clear(const void *object, uintptr_t flags)
 bool heaps_contain(const void *address);
 void heaps_each(void (*visit)(gari_heap *heap));
 void heaps_reset_lock(void);
-// Starts a thread on which no signal is handled.
-bool heap_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 // Ends the helpers, and refuses to start more. The caller is blocking, or is not attached.
 void heap_dismiss_helpers(gari_heap *heap);
 // For the library's own records. Aborts if there is no memory. New bytes are not zeroed.

@@ -97,7 +97,7 @@ static void *run_finalizer_thread(void *argument)
 bool finalizing_start(gari_heap *heap)
 {
     return heap->finalizing.has_thread =
-               heap_start_thread(&heap->finalizing.thread, run_finalizer_thread, heap);
+               os_thread_start(&heap->finalizing.thread, run_finalizer_thread, heap);
 }
 
 void finalizing_stop(gari_heap *heap)
@@ -106,7 +106,7 @@ void finalizing_stop(gari_heap *heap)
         return;
     STORE(&heap->finalizing.quitting, true, SEQ_CST);
     signal_change(&heap->finalizing.wake_count);
-    pthread_join(heap->finalizing.thread, NULL);
+    os_thread_join(heap->finalizing.thread);
 }
 
 void gari_suppress_finalize(gari_thread *t, void *object)

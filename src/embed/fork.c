@@ -1,8 +1,6 @@
 // fork.c: a child inherits a heap at rest: no helpers, the world stopped, every lock the forker's.
 #include "embed/embed.h"
 
-#include <unistd.h>
-
 static void *prepare(struct thread *thread, void *unused)
 {
     gari_heap *heap = thread->heap;
@@ -62,7 +60,7 @@ void gari_fork_child(gari_thread *t)
     }
     heap->finalizing.active_count = thread->is_finalizing;
     const bool needs_finalizer =
-        heap->finalizing.has_thread && !pthread_equal(heap->finalizing.thread, pthread_self());
+        heap->finalizing.has_thread && !os_thread_is_current(heap->finalizing.thread);
     resume(thread, false);
     if (needs_finalizer && !finalizing_start(heap))
         fatal("gari_fork_child: cannot start the finalizer thread");

@@ -1,14 +1,9 @@
 // heaps.c: making and freeing a heap.
 #include "embed/embed.h"
+#include "os/process.h"
+#include "os/sanitizers.h"
 
-#include <signal.h>
 #include <stdlib.h>
-
-// Exists if the program was built with LeakSanitizer, which must see what objects point to.
-__attribute__((weak, visibility("default"))) void
-lsan_add_roots(const void *start, size_t bytes) __asm__("__lsan_register_root_region");
-__attribute__((weak, visibility("default"))) void
-lsan_remove_roots(const void *start, size_t bytes) __asm__("__lsan_unregister_root_region");
 
 #define ADDRESS_BITS (((uintptr_t)1 << 47) - WORD_BYTES)
 
@@ -67,16 +62,6 @@ __attribute__((destructor)) static void summarize_at_exit(void)
     lock_release(&heaps_lock);
 }
 
-bool heap_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const bool started = pthread_create(thread, NULL, run, argument) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
-}
-
 static void *run_helper(void *heap)
 {
     crew_helper_main(heap);
@@ -87,7 +72,7 @@ bool host_start_helper(struct heap *heap)
 {
     gari_heap *host = heap->host;
     if (host->refuses_helpers ||
-        !heap_start_thread(&host->helpers[host->helper_count], run_helper, heap))
+        !os_thread_start(&host->helpers[host->helper_count], run_helper, heap))
         return false;
     host->helper_count++;
     return true;
@@ -102,7 +87,7 @@ void heap_dismiss_helpers(gari_heap *heap)
     lock_release(&heap->core->collector_lock);
     crew_stop(heap->core);
     for (unsigned i = 0; i < count; i++)
-        pthread_join(heap->helpers[i], NULL);
+        os_thread_join(heap->helpers[i]);
 }
 
 static bool check_ranges(const struct options *options)
@@ -137,8 +122,12 @@ static bool read_options(const gari_config *config, struct options *options)
     options->concurrent = config->concurrent != GARI_OFF;
     if (config->server && !config->workers)
         options->workers = min_size(os_cpu_count(), CREW_MOST_WORKERS);
-    return check_ranges(options) && parse(options, "gari_config.options", config->options) &&
-           parse(options, "GARI_OPTIONS", secure_getenv("GARI_OPTIONS"));
+    const char *text = os_is_privileged() ? NULL : os_variable("GARI_OPTIONS");
+    const bool accepted = check_ranges(options) &&
+                          parse(options, "gari_config.options", config->options) &&
+                          parse(options, "GARI_OPTIONS", text);
+    os_variable_free(text);
+    return accepted;
 }
 
 static bool read_tagging(const gari_config *config, struct tagging *tagging)
@@ -182,7 +171,7 @@ gari_heap *gari_heap_new(const gari_config *config)
     heap->limit_bytes = heap->core->limit_bytes;
     heap->core->map.tagging = tagging;
     gari_set_latency(heap, config->server ? GARI_BATCH : GARI_INTERACTIVE);
-    if (lsan_add_roots)
+    if (lsan_add_roots) // LeakSanitizer must see what objects point to.
         lsan_add_roots(heap->core->map.base, heap->core->map.bytes);
     lock_acquire(&heaps_lock);
     heap->next = heaps;

@@ -6,6 +6,7 @@
 #include "core/json_line.h"
 #include "embed/census.h"
 #include "embed/fields.h"
+#include "os/process.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -330,7 +331,7 @@ gari_status gari_snapshot(gari_thread *t, const char *path)
     if (!path)
         misuse(thread, "gari_snapshot: the path is null");
     struct snapshot snapshot = {
-        .out = fopen(path, "we"), .status = GARI_E_NO_ROOM, .error = ENOMEM};
+        .out = os_create_file(path), .status = GARI_E_NO_ROOM, .error = ENOMEM};
     if (!snapshot.out)
         return GARI_E_IO;
     thread_call(thread, write_snapshot, &snapshot);

@@ -1,5 +1,6 @@
 // stacks.c: see stacks.h.
 #include "embed/embed.h"
+#include "os/sanitizers.h"
 
 #include <stdlib.h>
 #ifdef GARI_WITH_VALGRIND
@@ -8,29 +9,14 @@
 #define VALGRIND_MAKE_MEM_DEFINED(start, bytes) 0
 #endif
 
-// These exist if the program was built with AddressSanitizer.
-__attribute__((weak, visibility("default"))) void *
-asan_current_fake_stack(void) __asm__("__asan_get_current_fake_stack");
-__attribute__((weak, visibility("default"))) void *
-asan_find_fake_frame(void *fake_stack, void *address, void **start,
-                     void **end) __asm__("__asan_addr_is_in_fake_stack");
-
 enum { BATCH_WORDS = 128 };
 
 gari_stack stack_of_this_thread(void)
 {
-    pthread_attr_t attributes;
-    void *lowest = NULL;
-    size_t bytes = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+    struct os_stack stack;
+    if (!os_find_stack(&stack))
         fatal("gari_attach: cannot find this thread's stack");
-    pthread_attr_getstack(&attributes, &lowest, &bytes);
-    pthread_attr_destroy(&attributes);
-    const char *end = (char *)lowest + bytes;
-    const size_t full_bytes = os_stack_full_bytes(bytes);
-    // With no limit on its size, any lower address may become a part of it.
-    return (gari_stack){.lowest = full_bytes < (uintptr_t)end ? end - full_bytes : NULL,
-                        .end = end};
+    return (gari_stack){.lowest = stack.lowest, .end = stack.end};
 }
 
 void stack_register(gari_heap *heap, gari_stack *stack)

@@ -4,11 +4,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-static _Thread_local struct thread *attachments;
-static pthread_key_t exit_key;
-static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
+// The calling thread's records, one for each heap that it is attached to.
+static struct thread *attachments(void)
+{
+    return os_local();
+}
 
 void misuse(const struct thread *thread, const char *format, ...)
 {
@@ -54,7 +55,7 @@ gari_thread *gari_checked(gari_thread *t, const char *file, int line)
 
 gari_thread *gari_current(gari_heap *heap)
 {
-    struct thread *thread = attachments;
+    struct thread *thread = attachments();
     while (thread && thread->heap != heap)
         thread = thread->next_attachment;
     return thread ? &thread->shown : NULL;
@@ -62,7 +63,7 @@ gari_thread *gari_current(gari_heap *heap)
 
 gari_thread *gari_current_for(const void *address)
 {
-    struct thread *thread = attachments;
+    struct thread *thread = attachments();
     while (thread && !map_contains(&core_of(thread)->map, address))
         thread = thread->next_attachment;
     if (!thread && heaps_contain(address))
@@ -97,10 +98,11 @@ void thread_unregister(struct thread *thread)
 
 static void detach(struct thread *thread)
 {
-    struct thread **link = &attachments;
+    struct thread *first = attachments(), **link = &first;
     while (*link != thread)
         link = &(*link)->next_attachment;
     *link = thread->next_attachment;
+    os_set_local(first);
 
     struct heap *core = core_of(thread);
     const size_t unused = mutator_close_context(&thread->context);
@@ -121,21 +123,16 @@ void gari_detach(gari_thread *t)
     detach(thread);
 }
 
-static void detach_at_exit(void *unused)
+static void detach_at_exit(void)
 {
-    (void)unused;
-    while (attachments) {
-        struct thread *thread = attachments;
-        thread->context.next = thread->shown.next;
+    for (struct thread *thread; (thread = attachments());) {
+        if (!thread->running) // It ended inside gari_blocking, and its stack was not unwound.
+            thread_run(thread);
+        else
+            thread->context.next = thread->shown.next;
         detach(thread);
     }
     stacks_forget_fake_stack();
-}
-
-static void make_exit_key(void)
-{
-    if (pthread_key_create(&exit_key, detach_at_exit) != 0)
-        fatal("gari_attach: the process has no thread-specific key left");
 }
 
 static struct thread describe(gari_heap *heap)
@@ -157,7 +154,7 @@ static struct thread describe(gari_heap *heap)
         .system_id = os_thread_system_id(),
         .checks_stores = checks_stores,
         .next = heap->threads,
-        .next_attachment = attachments,
+        .next_attachment = attachments(),
     };
 }
 
@@ -172,8 +169,8 @@ gari_thread *gari_attach_abi(gari_heap *heap, unsigned abi_version)
         fatal("gari_attach: the heap is null; gari_heap_new may have failed");
     if (gari_current(heap))
         fatal("gari_attach: this thread is attached to the heap already; see gari_current");
-    pthread_once(&exit_key_once, make_exit_key);
-    pthread_setspecific(exit_key, &attachments);
+    if (!os_watch_thread(detach_at_exit))
+        fatal("gari_attach: the process has no thread-specific key left");
     const gari_stack own_stack = stack_of_this_thread();
 
     lock_acquire(&heap->registry_lock);
@@ -186,7 +183,8 @@ gari_thread *gari_attach_abi(gari_heap *heap, unsigned abi_version)
     thread->own_stack = own_stack;
     stack_register(heap, &thread->own_stack);
     stack_activate(thread, &thread->own_stack);
-    heap->threads = attachments = thread;
+    heap->threads = thread;
+    os_set_local(thread);
     lock_release(&heap->registry_lock);
     thread_run(thread);
     return &thread->shown;

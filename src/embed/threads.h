@@ -13,8 +13,7 @@
 #pragma once
 #include "core/mutator.h"
 #include "embed/stacks.h"
-
-#include <pthread.h>
+#include "os/threads.h"
 
 struct thread {
     gari_thread shown;
@@ -38,8 +37,8 @@ struct thread {
 // Aborts, naming `call`, unless `t` is the calling thread's and is not blocking.
 struct thread *thread_of(const gari_thread *t, const char *call);
 // Aborts with a message that names the program's file and line, if they are known.
-__attribute__((format(printf, 2, 3), noreturn, cold)) void misuse(const struct thread *thread,
-                                                                  const char *format, ...);
+OS_PRINTF(2, 3)
+__attribute__((noreturn, cold)) void misuse(const struct thread *thread, const char *format, ...);
 
 // Returns `work(thread, argument)`, which may call the core. [threads.saved]
 void *thread_call(struct thread *thread, void *(*work)(struct thread *, void *), void *argument);

@@ -1,8 +1,6 @@
 // world.c: safepoints, blocking, and stopping the world; see threads.h.
 #include "embed/embed.h"
 
-#include <errno.h>
-
 // A thread that was told to stop just as it left a slow path may have missed it, so it is told
 // again, ever less often.
 #define FIRST_REMINDER_NS (200 * MICROSECOND)
@@ -61,7 +59,7 @@ bool host_enter_blocking(struct heap *heap)
         return false;
     CHECK(thread->stack->saved.top); // [threads.saved]
     // A pause reads and writes files, and to be cancelled there would leave the world stopped.
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &thread->cancel_state);
+    thread->cancel_state = os_defer_cancellation();
     block(thread);
     return true;
 }
@@ -72,7 +70,7 @@ void host_leave_blocking(struct heap *heap, bool entered)
         return;
     struct thread *thread = (struct thread *)gari_current(heap->host);
     thread_run(thread);
-    pthread_setcancelstate(thread->cancel_state, NULL);
+    os_restore_cancellation(thread->cancel_state);
 }
 
 // Returns a thread that has not stopped, or null. Notes whether any is being held up.
@@ -165,7 +163,7 @@ void world_thaw(struct thread *thread)
     background_resume(core_of(thread));
     host_start_world(core_of(thread));
     collect_unlock(core_of(thread), false);
-    pthread_setcancelstate(thread->cancel_state, NULL);
+    os_restore_cancellation(thread->cancel_state);
 }
 
 // `stress` and `oom` must count every allocation.
@@ -229,25 +227,24 @@ static void go_away(struct thread *thread)
     block(thread);
 }
 
-static void come_back(void *thread)
+static void resume(void *thread)
 {
-    const int error = errno;
     thread_run(thread);
     show_context(thread);
-    errno = error;
+}
+
+static void come_back(void *thread)
+{
+    os_call_keeping_errors(resume, thread);
 }
 
 // A thread that is cancelled or exits comes back too, or a pause could read its unwound stack.
 static void *call_blocking(struct thread *thread, void *state)
 {
     const struct blocking_call *blocking = state;
-    void *result = NULL;
     thread_safepoint(thread);
-    pthread_cleanup_push(come_back, thread);
     go_away(thread);
-    result = blocking->call(blocking->argument);
-    pthread_cleanup_pop(true);
-    return result;
+    return os_call_then(blocking->call, blocking->argument, come_back, thread);
 }
 
 void *gari_blocking(gari_thread *t, void *(*call)(void *), void *argument)

@@ -1,5 +1,5 @@
-// os.h: all that the collector asks of the operating system. Each platform implements it in one
-// file. Nothing here calls malloc, since a stopped thread may hold its lock.
+// os.h: all that the collector asks of the operating system. Each platform implements it in files
+// of its own. Nothing here calls malloc, since a stopped thread may hold its lock.
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -9,17 +9,32 @@
 enum { OS_GRAIN_BYTES = 64 << 10, OS_HUGE_PAGE_BYTES = 2 << 20 };
 #define OS_FOREVER UINT64_MAX
 
+// Whether committed memory counts against a limit even after os_discard, until os_decommit.
+#ifdef _WIN32
+#define OS_CHARGES_COMMIT 1
+#else
+#define OS_CHARGES_COMMIT 0
+#endif
+
+// For a function like printf. On Windows, gcc would check for the formats of the system's own.
+#if defined(_WIN32) && !defined(__clang__)
+#define OS_PRINTF(text, values) __attribute__((format(gnu_printf, text, values)))
+#else
+#define OS_PRINTF(text, values) __attribute__((format(printf, text, values)))
+#endif
+
 size_t os_page_bytes(void);
 // Inaccessible address space that starts on a huge page, or NULL.
 void *os_reserve(size_t bytes);
 void os_unreserve(void *start, size_t bytes);
 // Makes reserved memory usable. It reads as zero and takes no room until it is touched.
 bool os_commit(void *start, size_t bytes);
-// Makes discarded memory inaccessible again, if it can. Dumps then leave it out.
+// Makes discarded memory inaccessible again, if it can. Dumps then leave it out. Where commit is
+// charged, it need not have been discarded.
 void os_decommit(void *start, size_t bytes);
 // Gives the pages back. They stay usable and read as zero.
 void os_discard(void *start, size_t bytes);
-// Zeroes memory without making resident the pages that are not.
+// Zeroes memory, if possible without making resident the pages that are not.
 void os_zero(void *start, size_t bytes);
 void os_use_huge_pages(void *start, size_t bytes, bool wanted);
 
@@ -36,7 +51,7 @@ void os_wait(uint32_t *word, uint32_t expected, uint64_t timeout_ns);
 void os_wake(uint32_t *word, unsigned thread_count);
 uintptr_t os_thread_id(void);
 long os_thread_system_id(void); // The number that a debugger shows.
-// How large the calling thread's stack may become, given the size that pthreads reports.
+// How large the calling thread's stack may become, given what pthreads reports. Linux only.
 size_t os_stack_full_bytes(size_t reported);
 void os_yield(void);
 // The calling thread will not push another off its CPU when it wakes.
