@@ -22,8 +22,12 @@ build_with() {
         cmake --build "$build/$1" --parallel "$jobs" >/dev/null
 }
 
+build_for_windows() {
+    tests/windows/build.sh "$build/mingw" "$jobs" -DGARI_WERROR=ON >/dev/null
+}
+
 check_tidy() {
-    python3 scripts/tidy_database.py "$build/clang" "$build" &&
+    python3 scripts/tidy_database.py "$build/clang" "$build/mingw" "$build" &&
         sources '*.c' | xargs -0 -n 1 -P "$jobs" clang-tidy --quiet -p "$build" 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
@@ -47,6 +51,7 @@ run() {
 run clang-format check_format
 run gcc build_with gcc
 run clang build_with clang
+run mingw build_for_windows
 run clang-tidy check_tidy
 run mypy check_python
 run shellcheck check_shell

@@ -1,7 +1,8 @@
-"""Usage: tidy_database.py FROM_DIR TO_DIR
+"""Usage: tidy_database.py FROM_DIR... TO_DIR
 
 Copies a compile database without its repeats. clang-tidy analyses a file once for each entry,
-and builds that differ only in their sanitizer would show it the same code again.
+and builds that differ only in their sanitizer would show it the same code again. Each later
+database, of another platform, adds the files that those before it lack, once each.
 """
 
 import json
@@ -17,13 +18,21 @@ def what_is_compiled(entry: dict[str, str]) -> tuple[str, ...]:
     return (entry["file"], *flags)
 
 
-def main(source: Path, destination: Path) -> None:
-    entries: list[dict[str, str]] = json.loads((source / NAME).read_text())
-    distinct = {what_is_compiled(entry): entry for entry in entries}
+def read(folder: Path) -> list[dict[str, str]]:
+    entries: list[dict[str, str]] = json.loads((folder / NAME).read_text())
+    return entries
+
+
+def main(first: Path, others: list[Path], destination: Path) -> None:
+    distinct = {what_is_compiled(entry): entry for entry in read(first)}
+    for other in others:
+        known = {entry["file"] for entry in distinct.values()}
+        distinct |= {(entry["file"],): entry for entry in read(other) if entry["file"] not in known}
     (destination / NAME).write_text(json.dumps(list(distinct.values())))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) < 3:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    folders = [Path(argument) for argument in sys.argv[1:]]
+    main(folders[0], folders[1:-1], folders[-1])

@@ -12,7 +12,7 @@ endfunction()
 # add_client(NAME LIBRARY [FLAG]...); with no library, it is compiled in with the same flags.
 file(GLOB suites CONFIGURE_DEPENDS *_test.c)
 function(add_client name library)
-  add_executable(${name} main.c model.c support.c ${suites})
+  add_executable(${name} child.c main.c model.c support.c ${suites})
   if(library)
     target_link_libraries(${name} PRIVATE ${library})
   else()

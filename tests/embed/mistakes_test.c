@@ -3,15 +3,13 @@
 #include "support.h"
 
 #include <pthread.h>
-#include <signal.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static void expect(void (*act)(void), int status_wanted, const char *words)
 {
     char text[2000];
     const int status = run_in_child(act, text, sizeof text);
-    if ((status & 0x7f) != status_wanted || !strstr(text, words) || strncmp(text, "gari: ", 6) != 0)
+    if (status != status_wanted || !strstr(text, words) || strncmp(text, "gari: ", 6) != 0)
         fail_msg("expected \"%s\", but got status %d and: %s", words, status, text);
 }
 
@@ -19,7 +17,7 @@ static void expect(void (*act)(void), int status_wanted, const char *words)
     static void commit_##name(void);                                                               \
     TEST(name)                                                                                     \
     {                                                                                              \
-        expect(commit_##name, SIGABRT, words);                                                     \
+        expect(commit_##name, CHILD_ABORTED, words);                                               \
     }                                                                                              \
     static void commit_##name(void)
 
@@ -243,25 +241,25 @@ MISTAKE(heap_freed_too_soon, "is still attached")
 static const struct malformed {
     gari_type type;
     const char *words;
-} * malformed,
-    malformed_types[] = {
-        {{.size = 16}, "it has no name"},
-        {{.name = "t"}, "must include a gari_header"},
-        {{.name = "t", .size = 20}, "multiple of 8"},
-        {{.name = "t", .size = 16, .refs = 1}, "name the header"},
-        {{.name = "t", .size = 16, .refs = 4}, "beyond its size"},
-        {{.name = "t", .size = 16, .elem_refs = 1}, "no elem_size"},
-        {{.name = "t", .size = 16, .refs = 2, .trace = trace_foreign},
-         "both a trace callback and refs"},
-        {{.name = "t", .size = 8, .elem_size = 1}, "gari_array_header"},
-        {{.name = "t", .size = 16, .elem_size = 8, .refs = 2}, "name the header"},
-        {{.name = "t", .size = 16, .elem_size = 8, .elem_refs = 2}, "beyond its elem_size"},
-        {{.name = "t", .size = 16, .elem_size = 12, .elem_refs = 1}, "multiples of 8"},
+} malformed_types[] = {
+    {{.size = 16}, "it has no name"},
+    {{.name = "t"}, "must include a gari_header"},
+    {{.name = "t", .size = 20}, "multiple of 8"},
+    {{.name = "t", .size = 16, .refs = 1}, "name the header"},
+    {{.name = "t", .size = 16, .refs = 4}, "beyond its size"},
+    {{.name = "t", .size = 16, .elem_refs = 1}, "no elem_size"},
+    {{.name = "t", .size = 16, .refs = 2, .trace = trace_foreign},
+     "both a trace callback and refs"},
+    {{.name = "t", .size = 8, .elem_size = 1}, "gari_array_header"},
+    {{.name = "t", .size = 16, .elem_size = 8, .refs = 2}, "name the header"},
+    {{.name = "t", .size = 16, .elem_size = 8, .elem_refs = 2}, "beyond its elem_size"},
+    {{.name = "t", .size = 16, .elem_size = 12, .elem_refs = 1}, "multiples of 8"},
 };
 
 // The fast path is open by then, and must not let it through.
 static void allocate_malformed(void)
 {
+    const struct malformed *malformed = &malformed_types[child_case];
     gari_thread *t = START(PRECISE);
     new_node(t, 1);
     if (malformed->type.elem_size)
@@ -272,32 +270,31 @@ static void allocate_malformed(void)
 
 TEST(malformed_type)
 {
-    for (malformed = malformed_types; malformed < malformed_types + LENGTH(malformed_types);
-         malformed++)
-        expect(allocate_malformed, SIGABRT, malformed->words);
+    for (child_case = 0; child_case < LENGTH(malformed_types); child_case++)
+        expect(allocate_malformed, CHILD_ABORTED, malformed_types[child_case].words);
 }
 
 static const struct bad_config {
     gari_config config;
     const char *words;
-} * bad, bad_configs[] = {
-             {{0}, "set it to sizeof(gari_config)"},
-             {{sizeof(gari_config), .heap_limit = 5}, "heap_limit cannot be 5"},
-             {{sizeof(gari_config), .options = "verfy"}, "unknown setting 'verfy'"},
-             {{sizeof(gari_config), .ref_mask = 1, .ref_bits = 2}, "outside ref_mask"},
-             {{sizeof(gari_config), .ref_mask = 15}, "only the low 3"},
+} bad_configs[] = {
+    {{0}, "set it to sizeof(gari_config)"},
+    {{sizeof(gari_config), .heap_limit = 5}, "heap_limit cannot be 5"},
+    {{sizeof(gari_config), .options = "verfy"}, "unknown setting 'verfy'"},
+    {{sizeof(gari_config), .ref_mask = 1, .ref_bits = 2}, "outside ref_mask"},
+    {{sizeof(gari_config), .ref_mask = 15}, "only the low 3"},
 };
 
 static void make_bad_heap(void)
 {
-    if (gari_heap_new(&bad->config))
+    if (gari_heap_new(&bad_configs[child_case].config))
         abort();
 }
 
 TEST(bad_config)
 {
-    for (bad = bad_configs; bad < bad_configs + LENGTH(bad_configs); bad++)
-        expect(make_bad_heap, 0, bad->words);
+    for (child_case = 0; child_case < LENGTH(bad_configs); child_case++)
+        expect(make_bad_heap, 0, bad_configs[child_case].words);
 }
 
 static void *collect(void *unused)

@@ -92,10 +92,12 @@ TEST(a_snapshot_that_cannot_be_written_says_why)
     gari_thread *t = START(.options = "verify");
     for (long count = 1; count <= 10000; count *= 10000) {
         const node *list = new_list(t, count);
-        assert_int_equal(gari_snapshot(t, "/dev/null/a.heapsnapshot"), GARI_E_IO);
-        assert_int_equal(errno, ENOTDIR);
+        assert_int_equal(gari_snapshot(t, "no such folder/a.heapsnapshot"), GARI_E_IO);
+        assert_int_equal(errno, ENOENT);
+#ifndef _WIN32
         assert_int_equal(gari_snapshot(t, "/dev/full"), GARI_E_IO);
         assert_int_equal(errno, ENOSPC);
+#endif
         move_all(t);
         assert_true(is_list(list, count));
     }
@@ -114,7 +116,7 @@ TEST(reports_are_right_while_another_thread_collects)
         for (size_t row = 0; row < LENGTH(rows); row++)
             found += rows[row].type == &bytes_type ? rows[row].count : 0;
         assert_int_equal(found, i + 1);
-        assert_int_equal(gari_snapshot(t, "/dev/null"), GARI_OK);
+        assert_int_equal(gari_snapshot(t, NULL_DEVICE), GARI_OK);
         assert_true(gari_why_alive_text(t, kept->item[i / 2], NULL, 0));
         new_list(t, 2000);
     }

@@ -26,6 +26,16 @@
 #define START(...) start((gari_config){.size = sizeof(gari_config), __VA_ARGS__})
 #define PRECISE .roots = GARI_PRECISE
 
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#define NULL_DEVICE "NUL"
+#define pipe(ends) _pipe(ends, 4096, _O_BINARY)
+#define setenv(name, value, replaces) _putenv_s(name, value)
+#else
+#define NULL_DEVICE "/dev/null"
+#endif
+
 typedef struct node {
     gari_header h;
     struct node *next, *other;
@@ -70,7 +80,10 @@ void *join(void *thread);
 void begin_collecting_elsewhere(void);
 void end_collecting_elsewhere(gari_thread *t);
 
-// Runs `act` in a child process. Returns its wait status, and what it wrote to standard error.
+// Runs `act` in a child process, and collects its standard error. Returns zero if it ran to its
+// end. Of the parent's variables, `act` may rely only on `child_case`.
+enum { CHILD_ABORTED = -1 };
+extern size_t child_case;
 int run_in_child(void (*act)(void), char *errors, size_t size);
 
 int objects_suite(void), weak_suite(void), disposal_suite(void), control_suite(void),

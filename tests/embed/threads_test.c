@@ -164,6 +164,11 @@ TEST(a_blocking_thread_keeps_its_locals_and_may_reenter)
     assert_true(gari_collection_count(t, 2) >= 2 && is_list(list, 100));
 }
 
+#ifdef _WIN32 // Its threads cannot be cancelled.
+#define CANCELLATION_CASES
+#else
+#define CANCELLATION_CASES CASE(a_thread_may_be_cancelled_while_blocking),
+
 static void *wait_to_be_cancelled(void *unused)
 {
     __atomic_store_n(&is_done, true, __ATOMIC_RELEASE);
@@ -214,6 +219,7 @@ TEST(a_thread_may_be_cancelled_while_blocking)
         gari_collect(t, 0, GARI_FORCED);
     assert_true(is_done);
 }
+#endif
 
 static pthread_t main_thread;
 static int finalized_count;
@@ -270,5 +276,5 @@ TEST(the_first_stack_may_grow_after_attaching)
 SUITE(threads, CASE(threads_share_a_lock_free_list), CASE(threads_agree_on_hashes),
       CASE(threads_run_out_of_memory_together), CASE(a_polling_thread_lets_others_collect),
       CASE(a_blocking_thread_keeps_its_locals_and_may_reenter),
-      CASE(a_thread_may_be_cancelled_while_blocking), CASE(the_finalizer_thread_runs_them_all),
-      CASE(heaps_are_independent), CASE(the_first_stack_may_grow_after_attaching))
+      CANCELLATION_CASES CASE(the_finalizer_thread_runs_them_all), CASE(heaps_are_independent),
+      CASE(the_first_stack_may_grow_after_attaching))

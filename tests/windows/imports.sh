@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Usage: imports.sh INCLUDE_DIR FOLDER
+# The libraries in FOLDER need only DLLs that come with Windows, and show only their public names.
+set -euo pipefail
+
+headers() {
+    x86_64-w64-mingw32-objdump --private-headers "$1"
+}
+exported() {
+    headers "$1" | sed -n '/Name Pointer\] Table/,/^$/p' | awk '/^\t\[/ { print $NF }' | sort
+}
+
+for library in "$2"/gari{,_clr}.dll; do
+    diff <(printf '%s\n' KERNEL32.dll api-ms-win-core-synch-l1-2-0.dll msvcrt.dll) \
+        <(headers "$library" | sed -n 's/^\tDLL Name: //p' | LC_ALL=C sort)
+done
+diff <(printf '%s\n' GC_Initialize GC_VersionInfo) <(exported "$2/gari_clr.dll")
+declared=$(sed -nE 's/^GARI_(API|INLINE) [^(]*\b(gari_[a-z_]+)\(.*/\2/p' "$1"/*.h | sort -u)
+diff <(echo "$declared") <(exported "$2/gari.dll")
+diff <(echo "$declared") \
+    <(x86_64-w64-mingw32-nm --extern-only --defined-only "$2/libgari.a" | awk 'NF == 3 { print $3 }' | sort)
