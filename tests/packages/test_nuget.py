@@ -15,6 +15,7 @@ LINUX = "--runtime=linux-x64"
 SHARED = (LINUX, "--no-self-contained")
 CONTAINED = (LINUX, "--self-contained")
 SINGLE_FILE = "-p:PublishSingleFile=true"
+NATIVE = "-p:PublishAot=true"
 UNPACKING = "-p:IncludeAllContentForSelfExtract=true"
 
 
@@ -120,13 +121,45 @@ class NuGet(PackageTest):
                 said = self.output(program, LD_LIBRARY_PATH=borrowed)
                 self.assertEqual(said, f"gari on {major}\n")
 
+    def set_pause_goal_to_1ms(self) -> None:
+        option = '<RuntimeHostConfigurationOption Include="Gari.PauseGoal" Value="1ms" />'
+        project = self.folder / "application/Application.csproj"
+        ending = f"<ItemGroup>{option}</ItemGroup></Project>"
+        project.write_text(project.read_text().replace("</Project>", ending))
+
+    def test_native_aot_for_10(self) -> None:
+        self.set_pause_goal_to_1ms()
+        program = self.publish(NATIVE)
+        self.assertEqual(self.output(program), "gari on 10\n")
+        self.assertEqual(self.output(program, "Gari.PauseGoal"), "1000000\n")
+        self.assertEqual(self.output(program, DOTNET_GCName=""), "built-in on 10\n")
+
+        # By a link on PATH, in a folder whose name is longer than the runtime's first buffer.
+        deep = self.folder / ("deep" * 50) / ("deep" * 50)
+        deep.parent.mkdir()
+        program = program.parent.rename(deep) / program.name
+        (self.folder / "linked").symlink_to(program)
+        self.assertEqual(self.output("linked", PATH=self.folder), "gari on 10\n")
+
+        (deep / "libgari_clr.so").unlink()
+        self.assertRegex(self.output(program), r"^gari: .*/libgari_clr.so, .*\nbuilt-in on 10\n$")
+        self.assertEqual(self.output(self.publish(NATIVE, "-p:UseGari=false")), "built-in on 10\n")
+
+    def test_native_aot_for_9(self) -> None:
+        self.target(9)
+        self.set_pause_goal_to_1ms()
+        program = self.publish(NATIVE, warnings=frozenset({"GARI009"}))
+        self.assertEqual(self.output(program), "gari on 9\n")
+
     def test_warns_and_stays_out_where_it_cannot_be_loaded(self) -> None:
         cases = {
             "OutputType=Library": "GARI001",
             "TargetFramework=net7.0": "GARI002",
             "RuntimeIdentifier=win-x64": "GARI003",
             "RuntimeIdentifier=linux-arm64": "GARI003",
-            "PublishAot=true": "GARI004",
+            "PublishAot=true;TargetFramework=net8.0": "GARI004",
+            "PublishAot=true;RuntimeIdentifier=linux-musl-x64": "GARI004",
+            "PublishAot=true;StaticExecutable=true": "GARI004",
             "RollForward=LatestMajor": "GARI006",
             "PackAsTool=true": "GARI007",
             "UseGari=true": None,
