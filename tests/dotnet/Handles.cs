@@ -78,6 +78,17 @@ static class Handles
         }
     }
 
+    [Test(DefaultsOnly = true)]
+    static void EachCostsLittleMoreThanAWord()
+    {
+        const int Count = 2_000_000;
+        byte[] target = Heap.Aged(new byte[8]);
+        long before = Resident.Bytes;
+        for (int i = 0; i < Count; i++)
+            GCHandle.Alloc(target, (GCHandleType)(i % 4));
+        Resident.AssertUnder(before + 13 * Count);
+    }
+
     [Test]
     static void ThreadsShareTheHandleTable() => Wait.ForThreads(4, number =>
     {

@@ -31,6 +31,11 @@ static class Threads
     [Test("DOTNET_gcConservative=1")]
     static void MutateWithConservativeStacks() => Mutate(threads: 4, requestCollections: true);
 
+    // The keywords are those of collections, handles and moves. tests/traces reads the events.
+    [Test("DOTNET_EnableEventPipe=1", "DOTNET_EventPipeOutputPath=/dev/null",
+        "DOTNET_EventPipeConfig=Microsoft-Windows-DotNETRuntime:400003:5")]
+    static void MutateWhileTraced() => Mutate(threads: 4, requestCollections: true);
+
     [Test]
     static void WhatAThreadAllocatedOutlivesIt()
     {

@@ -87,6 +87,33 @@ TEST(an_unknown_native_aot_is_refused)
     assert_refused(99, 0, 0);
 }
 
+static uintptr_t answer_no(void)
+{
+    return 0;
+}
+
+static uintptr_t count_one_cpu(void)
+{
+    return 1;
+}
+
+// The library stays in use afterwards, so this test comes last.
+TEST(a_second_runtime_in_the_process_is_refused)
+{
+    enum { CPU_COUNT_SLOT = 47 };
+    static uintptr_t (*calls[CPU_COUNT_SLOT + 1])(void);
+    static void *runtime = calls;
+    for (size_t slot = 0; slot <= CPU_COUNT_SLOT; slot++)
+        calls[slot] = slot == CPU_COUNT_SLOT ? count_one_cpu : answer_no;
+    ((version_function *)exported("GC_VersionInfo"))(&(struct version){.major = 4});
+    void *heap = NULL, *handles = NULL;
+    uint64_t variables[128] = {0};
+    initialize_function *initialize = (initialize_function *)exported("GC_Initialize");
+    assert_int_equal(initialize(&runtime, &heap, &handles, variables), 0);
+
+    assert_non_null(strstr(refusal(4, 0, 0), "second .NET runtime"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -94,6 +121,7 @@ int main(void)
         cmocka_unit_test(an_older_runtime_is_refused),
         cmocka_unit_test(a_known_runtime_that_expects_a_newer_collector_is_refused),
         cmocka_unit_test(an_unknown_native_aot_is_refused),
+        cmocka_unit_test(a_second_runtime_in_the_process_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
