@@ -1,13 +1,11 @@
 // base.c: messages.
 #include "core/base.h"
 
-#include "os/os.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-__attribute__((format(printf, 1, 0))) static void say_list(const char *format, va_list arguments)
+OS_PRINTF(1, 0) static void say_list(const char *format, va_list arguments)
 {
     char line[1024] = "gari: ";
     const size_t prefix = strlen(line);

@@ -1,5 +1,7 @@
 // base.h: checks, atomics and small arithmetic, used by every file of the core.
 #pragma once
+#include "os/os.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -53,8 +55,8 @@ struct heap;
 struct object; // Only the host knows what is inside.
 
 // Print "gari: " and a line on standard error. `fatal` then aborts.
-__attribute__((format(printf, 1, 2))) void say(const char *format, ...);
-__attribute__((format(printf, 1, 2), noreturn, cold)) void fatal(const char *format, ...);
+OS_PRINTF(1, 2) void say(const char *format, ...);
+OS_PRINTF(1, 2) __attribute__((noreturn, cold)) void fatal(const char *format, ...);
 
 INLINE size_t min_size(size_t a, size_t b)
 {

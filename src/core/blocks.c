@@ -1,14 +1,12 @@
 // blocks.c: see blocks.h.
 #include "core/blocks.h"
 
-#include "core/inspection.h"
-
 enum {
     SMALLEST_RESERVATION = 16 << 20,
     // Small programs stay on small pages, which cost them less memory and start-up time.
     HUGE_PAGES_FROM = 4 << 20,
     HUGE_PAGES_AGAIN_AFTER = 32 << 20,
-    // What is committed ahead costs nothing but room in a dump.
+    // What is committed ahead is not resident, but is charged, and in dumps.
     COMMIT_AHEAD_PARTS = 16,
     COMMIT_AHEAD_MOST_BYTES = 16 << 20,
     MOST_CLOSED_RUNS = 32, // Each costs two of the kernel's mappings, which are limited.
@@ -180,7 +178,7 @@ static bool open_run(struct blocks *blocks, const struct map *map, struct block_
     const size_t end = run.first + run.count, end_chunk = end / CHUNK_BLOCKS + 1;
     if (!blocks_commit(blocks, end))
         return false;
-    size_t chunk = HOST_IS_INSPECTED ? run.first / CHUNK_BLOCKS : end_chunk;
+    size_t chunk = BLOCKS_ARE_CLOSED ? run.first / CHUNK_BLOCKS : end_chunk;
     while ((chunk = bitmap_next(blocks->closed, chunk, end_chunk, true)) < end_chunk) {
         const size_t after = bitmap_next(blocks->closed, chunk, end_chunk, false);
         if (!os_commit(map_block_start(map, chunk * CHUNK_BLOCKS),
@@ -326,6 +324,8 @@ void blocks_return_discarded(struct blocks *blocks, struct block_run run)
 
 static bool may_close_another_run(const struct blocks *blocks)
 {
+    if (OS_CHARGES_COMMIT)
+        return true;
     const size_t end = blocks->top / CHUNK_BLOCKS;
     size_t count = 0;
     for (size_t chunk = 0; (chunk = bitmap_next(blocks->closed, chunk, end, true)) < end; count++)

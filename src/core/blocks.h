@@ -2,12 +2,13 @@
 //
 // Runs are handed out lowest first, so the heap stays dense, and memory goes back from the top.
 //
-// [blocks.closed-unread] A dump holds all accessible memory, even what was discarded, so chunks
-// that are free and hold none may be *closed*. Scans read a little past a region's end, so the
-// block before a closed chunk is free too.
+// [blocks.closed-unread] A dump holds all accessible memory, even what was discarded, and some
+// systems charge for it, so chunks that are free and hold none may be *closed*. Scans read a little
+// past a region's end, so the block before a closed chunk is free too.
 //
 // Every call but the first two needs the heap's lock.
 #pragma once
+#include "core/inspection.h"
 #include "core/lock.h"
 #include "core/map.h"
 #include "core/table.h"
@@ -17,6 +18,8 @@ enum {
     BLOCKS_SIZE_CLASSES = 32,
     CHUNK_BLOCKS = OS_HUGE_PAGE_BYTES / BLOCK_BYTES
 };
+
+#define BLOCKS_ARE_CLOSED (HOST_IS_INSPECTED || OS_CHARGES_COMMIT)
 
 struct block_run {
     size_t first, count; // A count of zero means none.

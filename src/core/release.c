@@ -49,7 +49,7 @@ static void close_free_chunks(struct heap *heap, bool ahead_too)
 void release_free_blocks(struct heap *heap, size_t block_count)
 {
     discard_free_blocks(heap, block_count);
-    if (HOST_IS_INSPECTED && block_count > 0)
+    if (BLOCKS_ARE_CLOSED && block_count > 0)
         close_free_chunks(heap, block_count == SIZE_MAX);
 }
 

@@ -51,10 +51,10 @@ void slices_choose(struct heap *heap, struct slice_budget budget, size_t hole_by
     memset(slices->slices, 0, sizeof slices->slices);
     slices->next = slices->count = 0;
     slices->card_limit = min_size(budget.cards, SLICE_MOST_CARDS);
+    // A stale entry could pass for the one being written, which would then be left out.
+    table_clear(&slices->cards);
     if (!table_grow(&slices->cards, sizeof(uint32_t) * MOST_SLICES * slices->card_limit))
         return;
-    // A stale entry could pass for the one being written, which would then be left out.
-    os_discard(slices->cards.start, slices->cards.committed_bytes);
 
     size_t room = 0, looks = budget.cards;
     for (unsigned bin = SPACE_BINS; bin-- > 0;) {

@@ -23,6 +23,17 @@ static inline void table_free(struct table *table)
     *table = (struct table){0};
 }
 
+// Zeroes a table that no other thread is using. It must be grown again before its next use.
+static inline void table_clear(struct table *table)
+{
+    if (OS_CHARGES_COMMIT) {
+        os_decommit(table->start, table->committed_bytes);
+        table->committed_bytes = 0;
+    } else {
+        os_discard(table->start, table->committed_bytes);
+    }
+}
+
 // Makes the first `bytes` usable, and about `extra` more if they are not yet. New memory is zero.
 static inline bool table_grow_with(struct table *table, size_t bytes, size_t extra)
 {
