@@ -25,6 +25,8 @@ is_present() {
     g++-aarch64-linux-gnu) command -v aarch64-linux-gnu-g++ >/dev/null ;;
     libc6-dev-arm64-cross) links aarch64-linux-gnu-gcc stdio.h ;;
     debian-archive-keyring) [[ -e /usr/share/keyrings/$1.gpg ]] ;;
+    gcc-mingw-w64-x86-64-win32) command -v x86_64-w64-mingw32-gcc >/dev/null ;;
+    wine64) WINEDEBUG=-all wine --version >/dev/null 2>&1 ;;
     musl-tools) command -v musl-gcc >/dev/null ;;
     groff-base) command -v groff >/dev/null ;;
     nodejs) command -v node >/dev/null ;;
@@ -70,9 +72,10 @@ set_up_dotnet() {
 needed=(gcc libc6-dev cmake pkg-config libjansson-dev)
 peers=(libgc-dev libmimalloc-dev)
 packagers=(musl-tools)
+mingw=gcc-mingw-w64-x86-64-win32
 if [[ $(uname -m) == x86_64 ]]; then # Only x64 builds for other platforms.
-    packagers+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
-    [[ $goal != test ]] || needed+=(g++-aarch64-linux-gnu mmdebstrap debian-archive-keyring)
+    packagers+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross "$mingw")
+    [[ $goal != test ]] || needed+=(g++-aarch64-linux-gnu mmdebstrap debian-archive-keyring wine wine64)
 fi
 case $goal in
 build) ;;
@@ -80,7 +83,7 @@ package) needed+=("${packagers[@]}") ;;
 test) needed+=("${packagers[@]}" git groff-base libcmocka-dev python3 spin clang libclang-rt-dev g++ valgrind nodejs npm chromium gdb "${peers[@]}") ;;
 demo) needed+=(libcmocka-dev python3) ;;
 bench) needed+=(libcmocka-dev python3 python3-matplotlib wrk "${peers[@]}") ;;
-lint) needed+=(git g++ libcmocka-dev python3 clang libclang-rt-dev clang-format clang-tidy mypy shellcheck "${peers[@]}") ;;
+lint) needed+=(git g++ libcmocka-dev python3 clang libclang-rt-dev clang-format clang-tidy mypy shellcheck "$mingw" "${peers[@]}") ;;
 *)
     echo "usage: set-up.sh build|package|test|demo|bench|lint" >&2
     exit 2
