@@ -24,7 +24,7 @@ static class Settings
     [Test(GariOnly = true)]
     static void TheVersionIsShown() => Assert.Matches(@"^\d+\.\d+\.\d+$", Shown("Version", ""));
 
-    [Test(GariOnly = true)]
+    [Test(GariOnly = true, Only = "Linux")]
     static void MicrosoftsCollectorIsNotLoadedBesideGari() =>
         Assert.DoesNotContain("libclrgc", File.ReadAllText("/proc/self/maps"));
 

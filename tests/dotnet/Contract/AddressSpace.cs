@@ -30,7 +30,7 @@ static class AddressSpace
     }
 
     // The kernel allows a process 65,530 mappings, so a mapping for each hole would end in a crash.
-    [Test(DefaultsOnly = true)]
+    [Test(DefaultsOnly = true, Only = "Linux")]
     static void AThinnedHeapNeedsFewMappings()
     {
         int before = Mappings();
@@ -44,7 +44,7 @@ static class AddressSpace
 
     static int Mappings() => File.ReadLines("/proc/self/maps").Count();
 
-    [Test(GariOnly = true, DefaultsOnly = true)]
+    [Test(GariOnly = true, DefaultsOnly = true, Only = "Linux")]
     static void AHeapOfWideGapsNeedsFewMappings()
     {
         int before = Mappings();

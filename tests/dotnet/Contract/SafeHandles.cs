@@ -30,14 +30,22 @@ static class SafeHandles
 
     delegate int NativeComparer(nint key, nint item);
 
-    [DllImport("libc")]
-    static extern nint bsearch(Counted key, nint items, nuint count, nuint size, NativeComparer compare);
+    [DllImport("libc", EntryPoint = "bsearch")]
+    static extern nint SearchOnLinux(Counted key, nint items, nuint count, nuint size, NativeComparer compare);
+
+    [DllImport("msvcrt", EntryPoint = "bsearch")]
+    static extern nint SearchOnWindows(Counted key, nint items, nuint count, nuint size, NativeComparer compare);
+
+    static nint Search(Counted key, nint items, nuint count, nuint size, NativeComparer compare) =>
+        OperatingSystem.IsWindows()
+            ? SearchOnWindows(key, items, count, size, compare)
+            : SearchOnLinux(key, items, count, size, compare);
 
     [Test]
     static void OneStaysOpenWhileNativeCodeUsesIt()
     {
         int releasesDuringTheCall = -1;
-        Heap.Apart(() => bsearch(new Counted(), items: 8, count: 1, size: 1, (_, _) =>
+        Heap.Apart(() => Search(new Counted(), items: 8, count: 1, size: 1, (_, _) =>
         {
             Heap.CollectEverything();
             releasesDuringTheCall = releases;

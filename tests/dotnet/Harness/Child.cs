@@ -56,6 +56,6 @@ sealed record Child(int Status, string Output, string Errors)
         if (hung)
             process.Kill(entireProcessTree: true);
         process.WaitForExit();
-        return new Child(process.ExitCode, output.Result, errors.Result + (hung ? "Killed: it hung.\n" : ""));
+        return new Child(process.ExitCode, output.Result.ReplaceLineEndings("\n"), errors.Result + (hung ? "Killed: it hung.\n" : ""));
     }
 }

@@ -33,6 +33,8 @@ static class Program
         where arguments.Gari is not null || !test.Needs.GariOnly
         where arguments.Options == "" || !test.Needs.DefaultsOnly
         where !Child.IsNativeAot || !(test.Needs.JitOnly || test.InRuntimeconfig.Length > 0)
+        where test.Needs.Only is null || OperatingSystem.IsOSPlatform(test.Needs.Only)
+        where test.Needs.AddressSpace == 0 || OperatingSystem.IsLinux()
         where arguments.Names.Count == 0 || arguments.Names.Any(test.Name.Contains)
         select test;
 

@@ -24,7 +24,10 @@ sealed class TestAttribute(params string[] environment) : Attribute
     /// <summary>Asks for what Native AOT does not give on any collector, such as a runtimeconfig.json.</summary>
     public bool JitOnly { get; init; }
 
-    /// <summary>Limits the process to this many bytes of address space, as `ulimit -v` does.</summary>
+    /// <summary>Runs only on this system: "Linux" or "Windows".</summary>
+    public string? Only { get; init; }
+
+    /// <summary>Limits the process to this many bytes of address space, as `ulimit -v` does. Linux only.</summary>
     public long AddressSpace { get; init; }
 }
 

@@ -5,12 +5,14 @@ using Microsoft.Win32.SafeHandles;
 /// <summary>The process's memory as the kernel counts it. Asking allocates nothing.</summary>
 static class Resident
 {
-    static readonly SafeFileHandle Statm = File.OpenHandle("/proc/self/statm");
+    static readonly SafeFileHandle? Statm = OperatingSystem.IsLinux() ? File.OpenHandle("/proc/self/statm") : null;
 
     public static long Bytes
     {
         get
         {
+            if (Statm is null)
+                return Environment.WorkingSet;
             Span<byte> line = stackalloc byte[256];
             RandomAccess.Read(Statm, line, fileOffset: 0);
             Assert.True(Utf8Parser.TryParse(line[(line.IndexOf((byte)' ') + 1)..], out long pages, out _));
