@@ -6,7 +6,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
-from support import BUILD, HERE, PACKAGES, VERSION, PackageTest, on_old_glibc
+from support import BUILD, EMULATE_ARM64, HERE, PACKAGES, VERSION, PackageTest, on_old_glibc
 
 # Apart from the user's own, which must neither get this Gari nor supply an older one.
 CACHE = BUILD / "tests/packages/nuget"
@@ -111,6 +111,10 @@ class NuGet(PackageTest):
             CONTAINED, (*CONTAINED, SINGLE_FILE), (*CONTAINED, SINGLE_FILE, UNPACKING)
         )
 
+    def test_publish_for_arm64(self) -> None:
+        program = self.publish("--runtime=linux-arm64", "--self-contained")
+        self.assertEqual(self.output(*EMULATE_ARM64, program), "gari on 10\n")
+
     def test_publish_for_musl(self) -> None:
         borrowed = self.borrow_from_glibc()
         options = ["--runtime=linux-musl-x64", "--self-contained"]
@@ -156,7 +160,7 @@ class NuGet(PackageTest):
             "OutputType=Library": "GARI001",
             "TargetFramework=net7.0": "GARI002",
             "RuntimeIdentifier=win-x64": "GARI003",
-            "RuntimeIdentifier=linux-arm64": "GARI003",
+            "RuntimeIdentifier=linux-musl-arm64": "GARI003",
             "PublishAot=true;TargetFramework=net8.0": "GARI004",
             "PublishAot=true;RuntimeIdentifier=linux-musl-x64": "GARI004",
             "PublishAot=true;StaticExecutable=true": "GARI004",
@@ -182,5 +186,5 @@ class NuGet(PackageTest):
     def test_carries_only_tested_platforms(self) -> None:
         with zipfile.ZipFile(PACKAGES / f"Gari.{VERSION}.nupkg") as package:
             libraries = [name for name in package.namelist() if name.endswith((".so", ".dll"))]
-        tested = ("linux-x64", "linux-musl-x64")
+        tested = ("linux-x64", "linux-musl-x64", "linux-arm64")
         self.assertCountEqual(libraries, [f"collectors/{each}/libgari_clr.so" for each in tested])
