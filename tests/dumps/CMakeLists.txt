@@ -19,7 +19,7 @@ function(add_dump_test runtime name)
 endfunction()
 
 foreach(runtime 8 9 10)
-  foreach(name leak census server marking)
+  foreach(name leak census server marking full)
     add_dump_test(${runtime} ${name})
   endforeach()
 endforeach()

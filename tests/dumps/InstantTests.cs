@@ -26,6 +26,21 @@ static class InstantTests
         }
     }
 
+    /// <summary>ClrMD skips the spare bytes after a context. A reader that ignores an empty context needs a filler there.</summary>
+    public static void TheHeapIsWholeWhenAContextIsExactlyFull(Bench bench)
+    {
+        Process brim = bench.Start(Collector.Gari, Bench.Subject(nameof(Brim)));
+        Signals.WaitUntilStopped(brim);
+        Signals.Continue(brim);
+        Signals.WaitUntilStopped(brim);
+        using var snapshot = new Snapshot(brim);
+        MemoryRange context = Assert.Single(snapshot.Heap.EnumerateAllocationContexts());
+        Assert.Equal(0UL, context.Length);
+        Assert.True(snapshot.Heap.GetObject(context.End).IsFree);
+        Assert.Empty(snapshot.Faults());
+        Assert.Equal(0, snapshot.CountLost());
+    }
+
     static void CheckWithSos(Bench bench, string dump)
     {
         ulong keeper;

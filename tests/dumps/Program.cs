@@ -8,6 +8,9 @@ switch (args)
     case [nameof(Spike)]:
         Spike.Run();
         return 0;
+    case [nameof(Brim)]:
+        Brim.Run();
+        return 0;
     case [nameof(Busy), var stops]:
         Busy.Run(bool.Parse(stops));
         return 0;
@@ -26,7 +29,7 @@ switch (args)
             }
         }
     default:
-        Console.Error.WriteLine("usage: dumps leak|census|server|crash|spike|marking|anywhere BUILD_DIR DOTNET");
+        Console.Error.WriteLine("usage: dumps leak|census|server|crash|spike|marking|anywhere|full BUILD_DIR DOTNET");
         return 2;
 }
 
@@ -39,5 +42,6 @@ static Action<Bench>? Test(string name) => name switch
     "spike" => SosTests.ADumpShrinksWithTheHeap,
     "marking" => InstantTests.TheHeapIsWholeBetweenAllocations,
     "anywhere" => InstantTests.TheHeapIsWalkableWhereverThreadsStop,
+    "full" => InstantTests.TheHeapIsWholeWhenAContextIsExactlyFull,
     _ => null,
 };
