@@ -7,8 +7,8 @@ static const char variable[] = "GARI_WITNESS";
 
 const char witness_advice[] =
     "\ngari serves .NET 8, 9 and 10 processes that inherit its environment. It does not"
-    "\nreach Native AOT programs, servers that were already running, or commands behind"
-    "\nsudo, docker or env -i.";
+    "\nreach servers that were already running, or commands behind sudo, docker or env -i."
+    "\nA Native AOT program needs .NET 9 or 10, and publishing with IlcStandaloneGCSupport.";
 
 struct witness witness_create(struct environment *environment)
 {
