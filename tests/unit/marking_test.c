@@ -284,6 +284,45 @@ TEST(a_finish_gives_up_while_a_marker_is_inside)
     finish_and_check();
 }
 
+// The linker sends the collector's waits here, and this plays a marker that leaves after a few.
+static unsigned waits_until_marker_leaves;
+void wait_for_marker(uint32_t *word, uint32_t expected, uint64_t ns) __asm__("__wrap_os_wait");
+void real_wait(uint32_t *word, uint32_t expected, uint64_t ns) __asm__("__real_os_wait");
+
+void wait_for_marker(uint32_t *word, uint32_t expected, uint64_t ns)
+{
+    if (word == &heap->background.rounds && waits_until_marker_leaves > 0 &&
+        --waits_until_marker_leaves == 0)
+        turnstile_leave(&heap->background.turnstile);
+    real_wait(word, expected, ns);
+}
+
+// As if generation 2 had grown by that many of the mark's allowances.
+static void assist_after_growth(double allowances, size_t coming_bytes)
+{
+    const size_t grown_bytes = (size_t)(allowances * (double)heap->background.goal.allowance_bytes);
+    uint32_t assist_at_us = (uint32_t)(os_now_ns() / MICROSECOND) - 1;
+    heap->tenured_bytes += grown_bytes;
+    background_assist(heap, &assist_at_us, coming_bytes);
+    heap->tenured_bytes -= grown_bytes;
+}
+
+TEST(a_mutator_far_ahead_of_the_mark_waits_for_the_marker_that_holds_it_up)
+{
+    const size_t hours_of_turns = (size_t)1 << 44;
+    begin();
+    mark_all_there_is();
+    assert_true(turnstile_enter(&heap->background.turnstile));
+    assist_after_growth(3, 0); // Its turn ends, though the marker stays.
+
+    waits_until_marker_leaves = 3;
+    assist_after_growth(1.9, hours_of_turns); // Behind, but not overdue.
+    assert_int_equal(waits_until_marker_leaves, 3);
+    assist_after_growth(3, hours_of_turns);
+    assert_int_equal(waits_until_marker_leaves, 0);
+    finish_and_check();
+}
+
 TEST(a_finish_gives_up_when_out_of_time)
 {
     enum { LONG_PREY = 1000000 }; // No machine marks ten objects in a nanosecond.
@@ -445,6 +484,7 @@ int main(void)
         HEAP_TEST(resurrection_that_runs_out_of_time_goes_on_in_the_background),
         HEAP_TEST(an_allocation_in_generation_2_ends_a_mark_that_is_ready),
         HEAP_TEST(a_finish_gives_up_while_a_marker_is_inside),
+        HEAP_TEST(a_mutator_far_ahead_of_the_mark_waits_for_the_marker_that_holds_it_up),
         HEAP_TEST(a_finish_gives_up_when_out_of_time),
         HEAP_TEST(a_blocking_collection_abandons_the_mark),
         HEAP_TEST(a_blocking_collection_waits_for_a_marker_that_is_inside),
