@@ -10,14 +10,15 @@
 
 // Pins must not take a region out of the nursery, or each scattered pin would hold a region of
 // generation 2. The region stays in generation 0, and new objects go round the pins. It moves up
-// once it is nearly full of them, or once a fair number have stopped changing, since each young
-// pin costs every young collection some time. For the same reason a small object weighs extra.
+// once it is nearly full of them, or once they have stopped changing, since each young pin costs
+// every young collection some time. For the same reason a small object weighs extra. The emptier
+// the region, the longer it waits, since generation 2 may never fill its holes.
 enum {
     PIN_LEAST_BYTES = 512,
     FULL_WEIGHT = UINT8_MAX,
     CROWDED_WEIGHT = FULL_WEIGHT * 7 / 8,
-    FAIR_WEIGHT = FULL_WEIGHT / 8,
-    SETTLED_AFTER = 6,
+    HALF_WEIGHT = FULL_WEIGHT / 2,
+    HALF_SETTLED_AFTER = 6,
 };
 
 static void weigh_pin(struct heap *heap, struct object *object)
@@ -39,8 +40,11 @@ static bool stays_in_nursery(const struct region *region, const struct plan *pla
         return false;
     if (region->space == SPACE_YOUNG_LARGE)
         return region->survivals < plan->large_survivals;
-    const bool settled = region->survivals >= SETTLED_AFTER && region->pin_weight >= FAIR_WEIGHT;
-    return region->pin_weight > 0 && region->pin_weight < CROWDED_WEIGHT && !settled;
+    const unsigned weight = region->pin_weight;
+    const bool settled =
+        region->survivals >= HALF_SETTLED_AFTER &&
+        region->survivals * weight * weight >= HALF_SETTLED_AFTER * HALF_WEIGHT * HALF_WEIGHT;
+    return weight > 0 && weight < CROWDED_WEIGHT && !settled;
 }
 
 static void condemn(struct heap *heap, struct region *region, const struct plan *plan)
