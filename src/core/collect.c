@@ -41,8 +41,7 @@ static struct heap_facts gather_facts(struct heap *heap)
 static void learn_from_mark(struct heap *heap, const struct mark_outcome *outcome)
 {
     const struct heap_facts facts = gather_facts(heap);
-    policy_learn_mark(&heap->policy, &facts, outcome);
-    STORE(&heap->tenured_bytes, outcome->black_bytes, RELAXED);
+    STORE(&heap->tenured_bytes, policy_learn_mark(&heap->policy, &facts, outcome), RELAXED);
     heap->log.entry.mark = *outcome;
 }
 

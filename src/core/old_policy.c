@@ -114,8 +114,7 @@ static void set_headroom(struct policy *policy, const struct heap_facts *facts, 
 {
     const size_t live = policy->live_bytes;
     const size_t footprint = policy_footprint_bytes(policy);
-    const double best =
-        __builtin_sqrt(rate * policy->mark_cost_ns * (double)footprint * TIME_WEIGHT);
+    const double best = __builtin_sqrt(rate * policy->mark_cost_ns * (double)footprint * TIME_WEIGHT);
     struct budget budget = {(size_t)best, BOUND_COST};
     budget = budget_at_most(budget, live + policy->process_bytes, BOUND_MOST);
     budget = budget_at_least(budget, least_headroom_bytes(policy));
@@ -147,9 +146,13 @@ static void learn_mark_cost(struct policy *policy, const struct mark_outcome *ou
     policy->last_mark_cost_ns = measured_ns;
 }
 
-void policy_learn_mark(struct policy *policy, const struct heap_facts *facts,
-                       const struct mark_outcome *outcome)
+// What was promoted during the mark may have been reached just before it died. Taking that for live
+// would raise the headroom, which lengthens the next mark, and so on.
+size_t policy_learn_mark(struct policy *policy, const struct heap_facts *facts,
+                         const struct mark_outcome *outcome)
 {
+    const size_t doubtful_bytes =
+        min_size(excess(outcome->grown_bytes, outcome->black_bytes), outcome->marked_bytes / 2);
     if (outcome->marked_bytes > MB)
         policy->mark_ns_per_byte =
             ratio(outcome->program_ns + outcome->helper_ns, outcome->marked_bytes);
@@ -159,7 +162,7 @@ void policy_learn_mark(struct policy *policy, const struct heap_facts *facts,
     const size_t gained_bytes = excess(outcome->marked_bytes, policy->live_bytes);
     policy->dead_share = ratio(excess(judged_bytes, gained_bytes), judged_bytes);
     policy->grown_in_mark_bytes = outcome->grown_bytes;
-    policy->live_bytes = outcome->marked_bytes;
+    policy->live_bytes = outcome->marked_bytes - doubtful_bytes;
     policy->live_finalizable_count = facts->old_finalizable_count;
     policy->top_at_mark_bytes = facts->top_bytes;
     policy->mark_ended_ns = facts->now_ns;
@@ -167,4 +170,5 @@ void policy_learn_mark(struct policy *policy, const struct heap_facts *facts,
     policy->took_shortcut &= !outcome->is_exact;
     set_headroom(policy, facts, policy->tenure_rate);
     policy_choose_next_nursery(policy, facts);
+    return outcome->black_bytes + doubtful_bytes;
 }

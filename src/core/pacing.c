@@ -11,16 +11,12 @@ enum {
 };
 #define LONGEST_PACED_NS (10 * MILLISECOND) // A laxer goal makes no turn or slice longer.
 #define MOST_ASSIST_SHARE 0.95
-#define GROWING_DEAD_SHARE 0.125
 
-// Holding back a program whose heap is only growing saves no memory.
 struct mark_goal policy_mark_goal(const struct policy *policy, size_t tenured_bytes)
 {
-    const bool is_growing = policy->dead_share < GROWING_DEAD_SHARE && !policy->is_tight;
     return (struct mark_goal){
         .expected_bytes = policy->live_bytes + tenured_bytes,
-        .allowance_bytes =
-            max_size(policy->headroom_bytes / 4 * (is_growing ? 3 : 1), 2 * policy->nursery_bytes),
+        .allowance_bytes = max_size(policy->headroom_bytes / 4, 2 * policy->nursery_bytes),
         .pause_ns = policy->pause_goal_ns,
     };
 }

@@ -207,8 +207,9 @@ unsigned policy_why_aged_is_due(const struct policy *policy, const struct heap_f
 
 void policy_start_old(struct policy *policy, const struct options *options, size_t limit_bytes,
                       uint64_t now_ns);
-void policy_learn_mark(struct policy *policy, const struct heap_facts *facts,
-                       const struct mark_outcome *outcome);
+// Returns how much of generation 2 still counts as newly tenured.
+size_t policy_learn_mark(struct policy *policy, const struct heap_facts *facts,
+                         const struct mark_outcome *outcome);
 // Follows the rate of tenuring between marks.
 void policy_revise_headroom(struct policy *policy, const struct heap_facts *facts);
 // A set of enum why, empty if generation 2 can wait.
