@@ -6,8 +6,8 @@
 enum {
     STEPS_PER_TEND = 128,
     SOLO_STEPS = 4096, // About 50 us of work, which is what a sleeping helper needs to arrive.
-    CARDS_PER_CLAIM = 16,
-    CARD_PREFETCH_DISTANCE = 8,
+    CARDS_PER_CLAIM = 48,
+    CARD_PREFETCH_DISTANCE = 6,
     COPY_STEP_BYTES = 32,
     SOURCE_PREFETCH_BYTES = 512,
 };
@@ -297,14 +297,16 @@ static void scan_card_byte(struct heap *heap, struct worker *worker, uint64_t en
     scan_close(&scan);
 }
 
-INLINE void prefetch_card(const struct map *map, uint64_t entry)
+INLINE void prefetch_cards(const struct map *map, uint64_t entry)
 {
-    const char *card =
-        taken_cards_start(map, entry) + (size_t)__builtin_ctz(taken_cards_bits(entry)) * CARD_BYTES;
-    for (int offset = -CACHE_LINE_BYTES; offset < CARD_BYTES; offset += CACHE_LINE_BYTES)
-        __builtin_prefetch(card + offset, 1);
-    bitmap_prefetch(map->starts, map_bit(map, card));
-    __builtin_prefetch(&map->regions[map_block(map, card)]);
+    const char *start = taken_cards_start(map, entry);
+    for (unsigned bits = taken_cards_bits(entry); bits; bits &= bits - 1) {
+        const char *card = start + (size_t)__builtin_ctz(bits) * CARD_BYTES;
+        for (int offset = -CACHE_LINE_BYTES; offset < CARD_BYTES; offset += CACHE_LINE_BYTES)
+            __builtin_prefetch(card + offset, 1);
+    }
+    bitmap_prefetch(map->starts, map_bit(map, start));
+    __builtin_prefetch(&map->regions[map_block(map, start)]);
 }
 
 static bool has_cards(const struct evacuation *evacuation)
@@ -320,9 +322,10 @@ static NOINLINE bool scan_some_cards(struct heap *heap, struct worker *worker)
     const uint64_t *cards = heap->map.taken_cards;
     const size_t first = FETCH_ADD(&evacuation->next_card, evacuation->cards_per_claim, RELAXED);
     const size_t end = min_size(first + evacuation->cards_per_claim, evacuation->card_count);
-    for (size_t i = first; i < end; i++) {
-        if (i + CARD_PREFETCH_DISTANCE < evacuation->card_count)
-            prefetch_card(&heap->map, cards[i + CARD_PREFETCH_DISTANCE]);
+    // The cards past this claim may fall to another CPU.
+    for (size_t i = first, fetched = first; i < end; i++) {
+        while (fetched < min_size(i + CARD_PREFETCH_DISTANCE, end))
+            prefetch_cards(&heap->map, cards[fetched++]);
         scan_card_byte(heap, worker, cards[i]);
         make_room(heap, &worker->copier.stack);
     }
