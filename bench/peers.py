@@ -1,4 +1,4 @@
-"""The `c` group: the workloads of bench/c on libgari, Boehm's collector and mimalloc."""
+"""The groups `c` and `c-features`: the workloads of bench/c on libgari, Boehm's collector and mimalloc."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from measure import WARM_MEMORY, Comparison, Run
 from programs import BENCH, ProgramError, output_of
@@ -18,11 +19,34 @@ PEERS = {
     "mimalloc": "mimalloc with explicit frees",
 }
 WORKLOADS = "gcbench binary-trees strings map mid-life scheme".split()
-# By name: the workload, and how many threads each do all of it.
+
+
+class Program(NamedTuple):
+    workload: str
+    threads: int = 1  # Each does all of the work.
+    shrink: int = 1
+
+
 THROUGHPUT = {
-    f"{workload}-{threads}": (workload, threads) for workload in WORKLOADS for threads in (1, 2)
+    f"{workload}-{threads}": Program(workload, threads)
+    for workload in WORKLOADS
+    for threads in (1, 2)
 }
-PROGRAMS = {**THROUGHPUT, "large-heap": ("large-heap", 1), "new-heap": ("new-heap", 1)}
+PROGRAMS = {**THROUGHPUT, "large-heap": Program("large-heap"), "new-heap": Program("new-heap")}
+COUNTED = "strong-handles pinned-handles weak-handles finalization pinned-arrays".split()
+FEATURES = {
+    "c-collect-tiny": Program("collect", shrink=1000),
+    "c-collect-large": Program("collect"),
+    **{
+        f"c-{workload}-{label}": Program(workload, shrink=shrink)
+        for workload in COUNTED
+        for label, shrink in (("100k", 10), ("1m", 1))
+    },
+    **{f"c-{workload}": Program(workload) for workload in ("large-bytes", "large-references")},
+    **{f"c-threads-{count}": Program("strings", count, count) for count in (10, 100, 1000)},
+    "c-deep-stack-10000": Program("deep-stack", shrink=10),
+    "c-deep-stack-100000": Program("deep-stack"),
+}
 NEW_HEAP = [
     Column("To the first object, ms", "new_heap_ms", times_shorter=True),
     Column("Resident KB", "new_heap_bytes", scale=2**-10),
@@ -52,21 +76,21 @@ def _run_once(program: Path, arguments: Sequence[str], environment: Sequence[str
     return {"wall_seconds": time.perf_counter() - start, **json.loads(output)}
 
 
-def allocators_for(workload: str) -> list[str]:
-    if workload == "new-heap":
+def allocators_for(name: str) -> list[str]:
+    if name == "new-heap" or name in FEATURES:
         return ["gari", "boehm"]
-    return ["gari", *(peer for peer in PEERS if (peer, workload) != ("mimalloc", "scheme"))]
+    return ["gari", *(peer for peer in PEERS if peer != "mimalloc" or "scheme" not in name)]
 
 
 def one_round(folder: Path, name: str, settings: str | None, shrink: int = 1) -> dict[str, Run]:
     """Runs a program once on each allocator, gari first since its peak sizes tuned Boehm's heap."""
-    workload, threads = PROGRAMS[name]
+    workload, threads, own_shrink = {**PROGRAMS, **FEATURES}[name]
     runs: dict[str, Run] = {}
-    for allocator in allocators_for(workload):
+    for allocator in allocators_for(name):
         environment = [f"GARI_OPTIONS={settings or ''}"]
         if allocator == "boehm_tuned":
             environment.append(f"GC_INITIAL_HEAP_SIZE={runs['gari']['peak_memory_bytes']}")
-        arguments = [workload, str(threads), str(shrink)]
+        arguments = [workload, str(threads), str(max(shrink, own_shrink))]
         runs[allocator] = _run_once(folder / allocator, arguments, environment)
         if runs[allocator]["checksum"] != runs["gari"]["checksum"]:
             raise ProgramError(f"{name} has different checksums on gari and {allocator}")
@@ -105,4 +129,6 @@ def tables(results: Mapping[str, Runs]) -> Iterator[str]:
     if runs := results.get("new-heap"):
         rows = {PEERS["boehm"]: _against("boehm", runs)}
         yield f"### C: creating a heap\n\n{markdown(NEW_HEAP, rows, False)}\n"
+    if rows := {name: _against("boehm", runs) for name, runs in results.items() if name in FEATURES}:
+        yield f"### C: features, against {PEERS['boehm']}\n\n{markdown([TIME, PEAK], rows, False)}\n"
     yield LEGEND

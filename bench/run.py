@@ -51,7 +51,11 @@ GROUPS = {
     "web": Group(["service"], [REQUESTS, LATENCY, SERVER_PEAK, PAUSES, WORST_PAUSE]),
     "features": Group([*FEATURES, "empty"], [OPERATION, TIME, PEAK], has_mean=False),
 }
-PROGRAMS = {**{title: group.programs for title, group in GROUPS.items()}, "c": [*peers.PROGRAMS]}
+PROGRAMS = {
+    **{title: group.programs for title, group in GROUPS.items()},
+    "c": [*peers.PROGRAMS],
+    "c-features": [*peers.FEATURES],
+}
 COMPILERS = {"csc": programs.csc, "fsc": programs.fsc}
 WITHOUT_REPORT = {*COMPILERS, "empty"}
 DEMO = "cache"
@@ -167,7 +171,7 @@ def main() -> int:
             print(f"### {title.capitalize()}\n\n{table}\n", flush=True)
     if results:
         print(LEGEND, end="\n\n", flush=True)
-    if names := chosen("c", arguments.names):
+    if names := chosen("c", arguments.names) + chosen("c-features", arguments.names):
         run_c_group(names, folder, arguments.runs, arguments.options)
     return 0
 

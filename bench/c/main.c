@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { OBJECTS_PER_TICK = 2000, MOST_THREADS = 64 };
+enum { OBJECTS_PER_TICK = 2000, MOST_THREADS = 1000 };
 
 gari_heap *scheme_heap_new(void);
 
@@ -28,12 +28,24 @@ static const struct workload {
     uint64_t (*run)(struct job *job);
     gari_heap *(*heap_new)(void);
 } workloads[] = {
-    {"gcbench", run_gcbench, plain_heap_new},  {"binary-trees", run_trees, plain_heap_new},
-    {"strings", run_strings, plain_heap_new},  {"map", run_map, plain_heap_new},
-    {"mid-life", run_cache, plain_heap_new},   {"large-heap", run_large_cache, plain_heap_new},
+    {"gcbench", run_gcbench, plain_heap_new},
+    {"binary-trees", run_trees, plain_heap_new},
+    {"strings", run_strings, plain_heap_new},
+    {"map", run_map, plain_heap_new},
+    {"mid-life", run_cache, plain_heap_new},
+    {"large-heap", run_large_cache, plain_heap_new},
     {"new-heap", run_nothing, plain_heap_new},
-#ifndef WITHOUT_SCHEME
+#ifndef WITHOUT_COLLECTOR
     {"scheme", run_scheme, scheme_heap_new},
+    {"collect", run_collect, plain_heap_new},
+    {"strong-handles", run_strong_handles, plain_heap_new},
+    {"pinned-handles", run_pinned_handles, plain_heap_new},
+    {"weak-handles", run_weak_handles, plain_heap_new},
+    {"finalization", run_finalization, plain_heap_new},
+    {"pinned-arrays", run_pinned_arrays, plain_heap_new},
+    {"large-bytes", run_large_bytes, plain_heap_new},
+    {"large-references", run_large_references, plain_heap_new},
+    {"deep-stack", run_deep_stack, plain_heap_new},
 #endif
 };
 enum { WORKLOAD_TOTAL = sizeof workloads / sizeof workloads[0] };
@@ -112,7 +124,7 @@ static long count_from(const char *text, long most)
     char *end;
     const long count = strtol(text, &end, 10);
     if (*end != '\0' || count < 1 || count > most)
-        give_up("THREADS is from 1 to 64, and SHRINK from 1 to 1000.");
+        give_up("THREADS and SHRINK are from 1 to 1000.");
     return count;
 }
 
@@ -135,7 +147,7 @@ int main(int argc, char **argv)
     const double start_seconds = now() - start;
     const long start_bytes = status_bytes("VmRSS:") - bytes_before;
 
-    struct worker workers[MOST_THREADS];
+    static struct worker workers[MOST_THREADS];
     for (long i = threads - 1; i >= 0; i--) {
         const struct job job = {.t = i == 0 ? t : NULL, .shrink = shrink, .random = (uint64_t)i};
         workers[i] = (struct worker){.job = job, .workload = workload, .heap = heap};

@@ -27,6 +27,16 @@ uint64_t run_map(struct job *job);
 uint64_t run_cache(struct job *job);
 uint64_t run_large_cache(struct job *job);
 uint64_t run_scheme(struct job *job);
+// These need a collector; see features.c.
+uint64_t run_collect(struct job *job);
+uint64_t run_strong_handles(struct job *job);
+uint64_t run_pinned_handles(struct job *job);
+uint64_t run_weak_handles(struct job *job);
+uint64_t run_finalization(struct job *job);
+uint64_t run_pinned_arrays(struct job *job);
+uint64_t run_large_bytes(struct job *job);
+uint64_t run_large_references(struct job *job);
+uint64_t run_deep_stack(struct job *job);
 
 // The worst stall is the longest gap between ticks.
 void tick(struct job *job);

@@ -6,6 +6,9 @@
 #define GC_THREADS
 #include <gc/gc.h>
 #include <gc/gc_inline.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
 
 typedef struct {
     void *free_lists[GC_TINY_FREELISTS]; // By size in granules.
@@ -63,4 +66,50 @@ static inline void *peer_array(gari_thread *t, size_t size, bool has_references)
 static inline void peer_free(void *object)
 {
     (void)object;
+}
+
+// For features.c. Nothing moves, so a pinned handle is a strong one.
+
+typedef void *gari_handle;
+typedef enum { GARI_STRONG, GARI_PINNED, GARI_WEAK } gari_handle_kind;
+typedef void peer_finalizer(gari_thread *t, void *object);
+
+#define gari_new_pinned_array gari_new_array
+#define gari_collect(t, generation, flags) GC_gcollect()
+#define gari_run_finalizers(t) GC_invoke_finalizers()
+
+// A weak handle is tagged, and lies where the collector does not look.
+static inline gari_handle *gari_handle_new(gari_thread *t, void *object, gari_handle_kind kind)
+{
+    (void)t;
+    const bool weak = kind == GARI_WEAK;
+    gari_handle *handle = weak ? malloc(sizeof *handle) : GC_MALLOC_UNCOLLECTABLE(sizeof *handle);
+    if (!handle)
+        abort();
+    *handle = object;
+    if (weak)
+        GC_general_register_disappearing_link(handle, object);
+    return (gari_handle *)((uintptr_t)handle + weak);
+}
+
+static inline void gari_handle_free(gari_thread *t, gari_handle *tagged)
+{
+    (void)t;
+    gari_handle *handle = (gari_handle *)((uintptr_t)tagged & ~(uintptr_t)1);
+    if (handle == tagged) {
+        GC_FREE(handle);
+        return;
+    }
+    GC_unregister_disappearing_link(handle);
+    free(handle);
+}
+
+static inline void peer_call_finalizer(void *object, void *finalizer)
+{
+    ((peer_finalizer *)finalizer)(NULL, object);
+}
+
+static inline void peer_finalize_later(void *object, peer_finalizer *finalizer)
+{
+    GC_register_finalizer_no_order(object, peer_call_finalizer, (void *)finalizer, NULL, NULL);
 }

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 // Gives gari_thread, peer_start, peer_attach, peer_detach, peer_object, peer_array and peer_free.
+// A collector also gives what features.c needs.
 #include PEER
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     uint64_t refs;
     size_t elem_size;
     uint64_t elem_refs;
+    void (*finalize)(gari_thread *t, void *object);
     const char *ref_names;
 } gari_type;
 
@@ -79,7 +81,12 @@ static inline void *with_type(gari_header *object, const gari_type *type)
 // Not zeroed: the workloads set every field.
 static inline void *gari_new(gari_thread *t, const gari_type *type)
 {
-    return with_type(peer_object(t, type->size, type->refs != 0), type);
+    void *object = with_type(peer_object(t, type->size, type->refs != 0), type);
+#ifdef PEER_FINALIZES
+    if (type->finalize)
+        peer_finalize_later(object, type->finalize);
+#endif
+    return object;
 }
 
 // Zeroed only if it holds references.
