@@ -25,10 +25,6 @@ sealed record Child(int Status, string Output, string Errors)
         return path;
     }
 
-    /// <summary>Runs `dotnet` with these variables added to this process's own.</summary>
-    public static Child Run(IEnumerable<string> environment, params string[] arguments) =>
-        RunCommand(environment, [Environment.ProcessPath!, .. arguments]);
-
     /// <summary>Starts a process with one more variable and these properties, which prints its settings.</summary>
     public static Child Configuration(string variable, JsonObject properties)
     {
@@ -39,6 +35,7 @@ sealed record Child(int Status, string Output, string Errors)
         return child;
     }
 
+    /// <summary>Runs a command with these variables added to this process's own.</summary>
     public static Child RunCommand(IEnumerable<string> environment, string[] command)
     {
         var start = new ProcessStartInfo(command[0], command[1..])
