@@ -140,12 +140,20 @@ static bool parse_value(enum option_type type, struct text text, uint64_t *value
     return parse_quantity(text, units, value);
 }
 
-static const struct option_rule *find_option(struct text name, struct option_error *error)
+static const struct option_rule *option_named(struct text name)
 {
     for (size_t i = 0; i < OPTION_TOTAL; i++) {
         if (spells(name, option_table[i].title, " _-"))
             return &option_table[i];
     }
+    return NULL;
+}
+
+static const struct option_rule *find_option(struct text name, struct option_error *error)
+{
+    const struct option_rule *option = option_named(name);
+    if (option)
+        return option;
     int length = snprintf(error->text, sizeof error->text,
                           "unknown setting '%.*s'; the settings are", shown(name), name.start);
     for (size_t i = 0; i < OPTION_TOTAL; i++)
@@ -202,6 +210,20 @@ static bool store_value(struct options *options, const struct option_rule *optio
     return true;
 }
 
+// Whether an unquoted path runs on into a setting, after the wrong separator.
+static bool swallows_a_setting(struct text path)
+{
+    const char *word = NULL;
+    for (const char *c = path.start; c < path.end && !is_quote(*path.start); c++) {
+        if (is_space(*c) || *c == ';')
+            word = c + 1;
+        else if (word && (c + 1 == path.end || c[1] == '=') &&
+                 option_named((struct text){word, c + 1}))
+            return true;
+    }
+    return false;
+}
+
 // `value.start` is null when the name stands alone.
 static bool set(struct options *options, struct text name, struct text value, bool in_list,
                 struct option_error *error)
@@ -215,6 +237,12 @@ static bool set(struct options *options, struct text name, struct text value, bo
         return false;
     }
     value = trim(value);
+    if (option->type == OPTION_PATH && in_list && swallows_a_setting(value)) {
+        snprintf(error->text, sizeof error->text,
+                 "%s cannot be '%.*s': put a comma between settings, or the path in quotes",
+                 option->name, shown(value), value.start);
+        return false;
+    }
     if (!store_value(options, option, value, in_list)) {
         snprintf(error->text, sizeof error->text, "%s cannot be '%.*s': give %s", option->name,
                  shown(value), value.start, option->acceptable);

@@ -134,6 +134,16 @@ TEST(a_path_is_kept_as_typed)
     assert_string_equal(options.log_path, "'a',b");
 }
 
+TEST(a_path_does_not_swallow_the_next_setting)
+{
+    assert_starts_with(message_for("log=a.jsonl stats"),
+                       "log cannot be 'a.jsonl stats': put a comma");
+    assert_starts_with(message_for("log=a;pause_goal=1ms"),
+                       "log cannot be 'a;pause_goal=1ms': put");
+    assert_path("log=my stats.jsonl", "my stats.jsonl");
+    assert_path("log='a stats'", "a stats");
+}
+
 TEST(quotes_protect_a_path)
 {
     assert_path("log= \" a,b\n\" ,verify", " a,b\n");
@@ -239,6 +249,7 @@ int main(void)
         cmocka_unit_test(names_ignore_case_and_separators),
         cmocka_unit_test(spaces_and_line_ends_are_fine),
         cmocka_unit_test(a_path_is_kept_as_typed),
+        cmocka_unit_test(a_path_does_not_swallow_the_next_setting),
         cmocka_unit_test(quotes_protect_a_path),
         cmocka_unit_test(a_path_too_long_is_refused_and_not_cut),
         cmocka_unit_test(the_last_value_wins),
