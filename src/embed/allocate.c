@@ -1,6 +1,8 @@
 // allocate.c: the slow path of allocation, and running out of memory.
 #include "embed/embed.h"
 
+#include <stdio.h>
+
 enum { LARGE_BYTES = 85000, RESERVE_BYTES = 256 << 10 };
 
 struct order {
@@ -86,10 +88,11 @@ void out_of_memory(struct thread *thread, const char *what, size_t bytes)
     }
     if (bytes == SIZE_MAX)
         misuse(thread, "the size of an array of type '%s' overflows", what);
-    misuse(thread,
-           "out of memory: no room for %zu bytes of type '%s'; %zu are in use, and the "
-           "limit is %zu%s%s",
-           bytes, what, heap_used_bytes(heap->core), limit_bytes, limit_bytes ? "" : " (none)",
+    char limit[48] = "the heap has no limit of its own";
+    if (limit_bytes)
+        snprintf(limit, sizeof limit, "the limit is %zu", limit_bytes);
+    misuse(thread, "out of memory: no room for %zu bytes of type '%s'; %zu are in use, and %s%s",
+           bytes, what, heap_used_bytes(heap->core), limit,
            finalizers_ready_count(heap->core) > 0 && !heap->config.finalizer_thread
                ? "; some garbage is waiting for gari_run_finalizers"
                : "");
