@@ -172,9 +172,9 @@ static uint64_t finish_if_nobody_does(struct heap *heap)
     const uint64_t seen = LOAD(&heap->history.counts[0], RELAXED);
     if (!LOAD(&background->finish_wanted, ACQUIRE))
         return WAIT_FOR_OTHER_MARKER_NS;
-    const uint64_t due =
-        LOAD(&background->finish_wanted_ns, RELAXED) +
-        (background_finish_is_urgent(background) ? WAIT_FOR_MUTATOR_NS : WAIT_FOR_COLLECTION_NS);
+    const uint64_t due = LOAD(&background->finish_wanted_ns, RELAXED) +
+                         (background_finish_is_urgent(background, false) ? WAIT_FOR_MUTATOR_NS
+                                                                         : WAIT_FOR_COLLECTION_NS);
     const uint64_t now = os_now_ns();
     if (now < due)
         return due - now;

@@ -30,11 +30,12 @@ struct background {
     struct report report;
 };
 
-// A mark that needed no rescans can wait for the next young collection, and save a pause. Otherwise
-// pages are being dirtied quickly, and the chance must be taken now.
-INLINE bool background_finish_is_urgent(const struct background *background)
+// A mark that needed no rescans can wait for the next young collection, and save a pause. It cannot
+// if pages are being dirtied quickly, or if the program allocates old objects, which bring none on.
+INLINE bool background_finish_is_urgent(const struct background *background, bool allocates_old)
 {
-    return LOAD(&background->finish_wanted, RELAXED) && LOAD(&background->rounds, RELAXED) > 0;
+    return LOAD(&background->finish_wanted, RELAXED) &&
+           (allocates_old || LOAD(&background->rounds, RELAXED) > 0);
 }
 
 // Inside the turnstile: marks until the limit. False if there was nothing to do.

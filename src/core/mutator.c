@@ -75,8 +75,7 @@ static void pay(struct heap *heap, struct context *context, size_t bytes, bool b
         collect_automatically(heap, REASON_STRESS, seen);
     else if (!born_old && nursery_used > 0 && nursery_used + bytes > heap->policy.nursery_bytes)
         collect_automatically(heap, REASON_ALLOCATION, seen);
-    else if (background_finish_is_urgent(&heap->background) ||
-             (born_old && LOAD(&heap->background.finish_wanted, RELAXED)))
+    else if (background_finish_is_urgent(&heap->background, born_old))
         collect_automatically(heap, REASON_MARK_READY, seen);
     else if (born_old && !heap_is_marking(heap) && !LOAD(&heap->sweep.pending, RELAXED) &&
              LOAD(&heap->tenured_bytes, RELAXED) > heap->policy.old_budget_bytes)

@@ -114,7 +114,8 @@ static void set_headroom(struct policy *policy, const struct heap_facts *facts, 
 {
     const size_t live = policy->live_bytes;
     const size_t footprint = policy_footprint_bytes(policy);
-    const double best = __builtin_sqrt(rate * policy->mark_cost_ns * (double)footprint * TIME_WEIGHT);
+    const double best =
+        __builtin_sqrt(rate * policy->mark_cost_ns * (double)footprint * TIME_WEIGHT);
     struct budget budget = {(size_t)best, BOUND_COST};
     budget = budget_at_most(budget, live + policy->process_bytes, BOUND_MOST);
     budget = budget_at_least(budget, least_headroom_bytes(policy));
