@@ -243,6 +243,26 @@ static struct object *try_sole(struct heap *heap, struct context *context, size_
     return id < SPACE_FIRST_OLD ? object_in(cell) : born_old(heap, cell, WORD_BYTES);
 }
 
+// Holes in the pinned heap are of no use to other objects, so it leaves them the last free blocks
+// until collecting has failed.
+size_t mutator_most_spare_bytes(const struct heap *heap)
+{
+    return LOAD(&heap->limit_bytes, RELAXED) / PINNED_SPARE_PARTS;
+}
+
+// Even then, pinned and sole objects leave room for the code that handles the failure.
+static size_t handler_spare_bytes(const struct heap *heap)
+{
+    return min_size(mutator_most_spare_bytes(heap), HANDLER_SPARE_BYTES);
+}
+
+INLINE struct need need_of(const struct heap *heap, size_t bytes, bool sole, bool pinned)
+{
+    if (sole)
+        return (struct need){bytes, false, bytes + handler_spare_bytes(heap)};
+    return (struct need){bytes, pinned, pinned ? mutator_most_spare_bytes(heap) : 0};
+}
+
 static struct object *allocate(struct heap *heap, struct context *context, size_t bytes,
                                unsigned flags)
 {
@@ -257,29 +277,22 @@ static struct object *allocate(struct heap *heap, struct context *context, size_
 
     pay(heap, context, pinned || bytes > OWN_PIECE_MOST_BYTES ? bytes : PIECE_MOST_BYTES,
         pinned || (sole && sole_space(flags) >= SPACE_FIRST_OLD));
-    // Holes in the pinned heap are of no use to other objects, so it leaves them the last free
-    // blocks until collecting has failed. Even then, pinned and sole objects leave a few, for the
-    // small objects of the code that handles the failure.
-    const bool shares_pinned = pinned && !sole;
-    const size_t spare_bytes = LOAD(&heap->limit_bytes, RELAXED) / PINNED_SPARE_PARTS;
-    const size_t handler_bytes = min_size(spare_bytes, HANDLER_SPARE_BYTES);
-    const struct need need = {bytes, shares_pinned,
-                              sole     ? bytes + handler_bytes
-                              : pinned ? spare_bytes
-                                       : 0};
+    const struct need need = need_of(heap, bytes, sole, pinned);
     // A collection that frees no block may still leave holes, so there is one try after the last.
     bool hopeful = true;
     for (unsigned attempt = 0;; attempt++) {
         struct object *object =
             sole     ? try_sole(heap, context, bytes, flags, need.spare_bytes)
-            : pinned ? try_pinned(heap, context, bytes, hopeful ? spare_bytes : handler_bytes)
+            : pinned ? try_pinned(heap, context, bytes,
+                                  hopeful ? need.spare_bytes : handler_spare_bytes(heap))
                      : try_small(heap, context, bytes, false);
         if (object)
             return object;
         if (!hopeful)
-            return sole || pinned ? NULL : try_overdrawn(heap, context, bytes);
+            break;
         hopeful = collect_for_room(heap, need, attempt);
     }
+    return sole || pinned ? NULL : try_overdrawn(heap, context, bytes);
 }
 
 // A filler has no start bit, though a pinned object gets one at birth.

@@ -27,6 +27,9 @@ enum allocation_flag {
 struct object *mutator_allocate(struct heap *heap, struct context *context, size_t bytes,
                                 unsigned flags);
 
+// An allocation collects, rather than take some of the last free bytes. This is the most it leaves.
+size_t mutator_most_spare_bytes(const struct heap *heap);
+
 // Takes back what a context has not used, and returns how many of its `bytes` that was. Called by
 // its thread, or with the world stopped.
 size_t mutator_close_context(struct context *context);

@@ -1,6 +1,7 @@
 // reprieve.c: see reprieve.h.
 #include "core/collect.h"
 #include "core/heap.h"
+#include "core/mutator.h"
 
 // Threads take the nursery in pieces, so the heap's count runs ahead of the program's own.
 #define COUNTING_SLACK_BYTES MB
@@ -11,7 +12,8 @@ static bool has_room(struct heap *heap, uint64_t bytes)
     lock_acquire(&heap->lock);
     const size_t room = blocks_room_bytes(&heap->blocks);
     lock_release(&heap->lock);
-    return bytes + bytes / 8 <= room; // Regions are not filled to the last byte.
+    // Regions are not filled to the last byte.
+    return bytes + bytes / 8 + mutator_most_spare_bytes(heap) <= room;
 }
 
 static enum reprieve_answer make_room(struct heap *heap, uint64_t bytes, bool may_collect_all)

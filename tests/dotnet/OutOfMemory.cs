@@ -74,6 +74,19 @@ static class OutOfMemory
     [Test(HardLimit, GariOnly = true)]
     static void OfPinnedObjectsLeavesRoomToHandleIt() => AssertLeavesRoom(4 * KB, pinned: true);
 
+    [Test(HardLimit, GariOnly = true)]
+    static void NeverComesWithinARegionThatWasGranted()
+    {
+        var slots = new byte[]?[2 * Limit / LargeLength];
+        Fill(slots, LargeLength);
+        for (int i = 0; !GC.TryStartNoGCRegion(3 * LargeLength, lohSize: 2 * LargeLength); i++)
+            slots[i] = null;
+        Heap.Sink = Bytes.New(LargeLength);
+        Heap.Sink = Bytes.New(4 * KB, pinned: true);
+        GC.EndNoGCRegion();
+        CheckAndClear(slots);
+    }
+
     static void AssertLeavesRoom(int length, bool pinned)
     {
         byte[]?[] slots = new byte[]?[2 * Limit / length], small = new byte[]?[160];
