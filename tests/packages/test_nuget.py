@@ -152,7 +152,8 @@ class NuGet(PackageTest):
     def test_native_aot_for_9(self) -> None:
         self.target(9)
         self.set_pause_goal_to_1ms()
-        program = self.publish(NATIVE, warnings=frozenset({"GARI009"}))
+        server = "-p:ServerGarbageCollection=true"
+        program = self.publish(NATIVE, server, warnings=frozenset({"GARI009"}))
         self.assertEqual(self.output(program), "gari on 9\n")
 
     def test_warns_and_stays_out_where_it_cannot_be_loaded(self) -> None:
