@@ -364,7 +364,7 @@ TEST(an_allocation_in_generation_2_ends_a_mark_that_is_ready)
 {
     begin();
     mark_all_there_is();
-    assert_false(background_finish_is_urgent(&heap->background));
+    assert_false(background_finish_is_urgent(&heap->background, false));
     for (int attempt = 0; attempt < 100 && heap_is_marking(heap); attempt++) {
         node_new(1, 0, ALLOCATE_PINNED);
         mark_all_there_is();
