@@ -140,8 +140,8 @@ TEST(a_path_does_not_swallow_the_next_setting)
                        "log cannot be 'a.jsonl stats': put a comma");
     assert_starts_with(message_for("log=a;pause_goal=1ms"),
                        "log cannot be 'a;pause_goal=1ms': put");
-    assert_path("log=my stats.jsonl", "my stats.jsonl");
-    assert_path("log='a stats'", "a stats");
+    assert_path("log=my stats.jsonl,verify", "my stats.jsonl");
+    assert_path("log='a stats',verify", "a stats");
 }
 
 TEST(quotes_protect_a_path)
