@@ -36,6 +36,7 @@ if(WIN32)
   set(GARI_OS windows)
   set(GARI_SYSTEM_LIBRARIES synchronization)
   set(CMAKE_SHARED_LIBRARY_PREFIX "")
+  set(CMAKE_SHARED_MODULE_PREFIX "")
   add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN __USE_MINGW_ANSI_STDIO=1)
   # Visibility means nothing there. No data is imported, so none need be reached through a pointer.
   add_compile_options(-Wno-attributes -mcmodel=small)

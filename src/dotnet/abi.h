@@ -2,6 +2,11 @@
 //
 // An interface is a pointer to a pointer to a table of functions, each taking the interface first.
 // Later runtimes only add slots at the end. The names of slots are the runtime's own.
+//
+// [abi.same-on-windows] Microsoft's compiler reverses a group of overloads, gives a destructor one
+// slot rather than two, and returns structures through a pointer. No call returns a structure, and
+// no structure has a `long` or a bit-field. Only IGCHandleStore has overloads, which share one
+// function here, or a destructor, which comes last. Text is UTF-8 on every system.
 #pragma once
 #include "core/mutator.h"
 

@@ -34,7 +34,7 @@ bool os_commit(void *start, size_t bytes);
 void os_decommit(void *start, size_t bytes);
 // Gives the pages back. They stay usable and read as zero.
 void os_discard(void *start, size_t bytes);
-// Zeroes memory, if possible without making resident the pages that are not.
+// Zeroes memory without leaving resident the long runs of pages that are not.
 void os_zero(void *start, size_t bytes);
 void os_use_huge_pages(void *start, size_t bytes, bool wanted);
 

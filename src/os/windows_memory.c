@@ -56,10 +56,34 @@ void os_discard(void *start, size_t bytes)
     }
 }
 
-// Windows does not say whether a page outside the working set holds anything.
+static bool is_mostly_resident(char *step)
+{
+    enum { PAGE_COUNT = DISCARD_STEP_BYTES / PAGE_BYTES };
+    PSAPI_WORKING_SET_EX_INFORMATION pages[PAGE_COUNT];
+    for (size_t i = 0; i < PAGE_COUNT; i++)
+        pages[i].VirtualAddress = step + i * PAGE_BYTES;
+    if (!QueryWorkingSetEx(GetCurrentProcess(), pages, sizeof pages))
+        return true;
+    size_t count = 0;
+    for (size_t i = 0; i < PAGE_COUNT; i++)
+        count += pages[i].VirtualAttributes.Valid;
+    return count > PAGE_COUNT / 2;
+}
+
+// Every page is written, since one that is not resident may be in the page file.
 void os_zero(void *start, size_t bytes)
 {
-    memset(start, 0, bytes);
+    char *next = start, *end = next + bytes;
+    const size_t head_bytes = -(uintptr_t)start % PAGE_BYTES;
+    if (head_bytes < bytes)
+        next = (char *)memset(next, 0, head_bytes) + head_bytes;
+    for (; end - next >= DISCARD_STEP_BYTES; next += DISCARD_STEP_BYTES) {
+        if (is_mostly_resident(next))
+            memset(next, 0, DISCARD_STEP_BYTES);
+        else
+            os_discard(next, DISCARD_STEP_BYTES);
+    }
+    memset(next, 0, (size_t)(end - next));
 }
 
 // Large pages need a privilege, and cannot be committed a few at a time.

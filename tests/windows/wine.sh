@@ -15,9 +15,19 @@ exec {lock}<"$WINEPREFIX"
 flock "$lock"
 trap 'wineserver --kill || true; wineserver --wait' EXIT
 
+# What Wine's own services say goes to a log, so they are started first.
+start_services() {
+    if ! (wineserver --persistent=5 && wine "$@") {lock}<&- </dev/null >"$WINEPREFIX/log" 2>&1; then
+        cat "$WINEPREFIX/log" >&2
+        exit 1
+    fi
+}
+
 if [[ ! -e $WINEPREFIX/complete ]]; then
-    WINEDLLOVERRIDES="mscoree,$WINEDLLOVERRIDES" wine wineboot --init {lock}<&-
+    WINEDLLOVERRIDES="mscoree,$WINEDLLOVERRIDES" start_services wineboot --init
+    wineserver --kill
     wineserver --wait
     touch "$WINEPREFIX/complete"
 fi
+start_services cmd /c exit
 wine "${@:2}" {lock}<&-

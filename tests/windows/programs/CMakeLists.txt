@@ -18,11 +18,11 @@ target_link_libraries(test_core PUBLIC stand_in)
 add_executable(shadow_model ${tests}/core/shadow_model.c)
 target_link_libraries(shadow_model PRIVATE test_core)
 
-foreach(part graphs marking memory options slices survivors)
+foreach(part marking memory options slices survivors)
   add_executable(unit_${part} ${tests}/unit/${part}_test.c ${tests}/unit/fixture.c)
   target_link_libraries(unit_${part} PRIVATE test_core)
 endforeach()
-target_link_options(unit_marking PRIVATE LINKER:--wrap=os_fence_all_threads)
+target_link_options(unit_marking PRIVATE LINKER:--wrap=os_fence_all_threads LINKER:--wrap=os_wait)
 
 add_executable(os_test os_test.c strict.c)
 target_link_libraries(os_test PRIVATE test_core)

@@ -49,6 +49,18 @@ TEST(discarded_memory_is_zero_and_stays_readable)
     os_unreserve(start, 4 * MB);
 }
 
+TEST(zeroing_reaches_pages_that_are_resident_and_those_that_are_not)
+{
+    char *start = os_reserve(8 * MB);
+    assert_true(os_commit(start, 8 * MB));
+    memset(start, 1, 3 * MB);
+    for (size_t at = 3 * MB; at < 8 * MB; at += MB / 8)
+        start[at] = start[at + MB / 8 - 1] = 1;
+    os_zero(start + 8, 8 * MB - 9);
+    assert_true(start[7] == 1 && !memchr(start + 8, 1, 8 * MB - 9) && start[8 * MB - 1] == 1);
+    os_unreserve(start, 8 * MB);
+}
+
 static void assert_memory_limits(DWORD flags, uint64_t hard_bytes, uint64_t soft_bytes)
 {
     strict_job.BasicLimitInformation.LimitFlags = flags;
@@ -180,6 +192,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_committed_memory_is_charged_and_readable),
         cmocka_unit_test(discarded_memory_is_zero_and_stays_readable),
+        cmocka_unit_test(zeroing_reaches_pages_that_are_resident_and_those_that_are_not),
         cmocka_unit_test(the_tightest_of_a_jobs_limits_counts),
         cmocka_unit_test(a_cap_on_a_jobs_cpu_is_rounded_up),
         cmocka_unit_test(a_wait_ends_when_woken_or_out_of_time),

@@ -165,15 +165,15 @@ static size_t fill_with_megabytes(gari_thread *t)
 
 TEST(a_full_job_is_out_of_memory_and_recovers)
 {
-    const size_t limit = strict_committed_bytes() + 48 * MB;
+    const size_t limit = strict_committed_bytes() + 200 * MB;
     strict_job.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_PROCESS_MEMORY;
     strict_job.ProcessMemoryLimit = limit;
-    gari_thread *t = START(PRECISE);
+    gari_thread *t = START(PRECISE, .workers = 2);
     for (int round = 0; round < 3; round++)
-        assert_in_range(fill_with_megabytes(t), 30, limit / 4 * 3 / MB);
-    t = START(PRECISE, .heap_limit = 1000 * MB); // Now it is a commit that fails.
+        assert_in_range(fill_with_megabytes(t), 130, limit / 4 * 3 / MB);
+    t = START(PRECISE, .workers = 2, .heap_limit = 1000 * MB); // Now it is a commit that fails.
     for (int round = 0; round < 3; round++)
-        assert_in_range(fill_with_megabytes(t), 30, 48);
+        assert_in_range(fill_with_megabytes(t), 150, 200);
     free_heap(NULL);
     strict_job = (JOBOBJECT_EXTENDED_LIMIT_INFORMATION){0};
 }

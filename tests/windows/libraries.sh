@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Usage: imports.sh INCLUDE_DIR FOLDER
-# The libraries in FOLDER need only DLLs that come with Windows, and show only their public names.
+# Usage: libraries.sh INCLUDE_DIR GARI_DLL GARI_CLR_DLL LIBGARI_A
+# The libraries need only DLLs that come with Windows, and show only their public names.
 set -euo pipefail
 
 headers() {
@@ -10,12 +10,12 @@ exported() {
     headers "$1" | sed -n '/Name Pointer\] Table/,/^$/p' | awk '/^\t\[/ { print $NF }' | sort
 }
 
-for library in "$2"/gari{,_clr}.dll; do
+for library in "$2" "$3"; do
     diff <(printf '%s\n' KERNEL32.dll api-ms-win-core-synch-l1-2-0.dll msvcrt.dll) \
         <(headers "$library" | sed -n 's/^\tDLL Name: //p' | LC_ALL=C sort)
 done
-diff <(printf '%s\n' GC_Initialize GC_VersionInfo) <(exported "$2/gari_clr.dll")
+diff <(printf '%s\n' GC_Initialize GC_VersionInfo) <(exported "$3")
 declared=$(sed -nE 's/^GARI_(API|INLINE) [^(]*\b(gari_[a-z_]+)\(.*/\2/p' "$1"/*.h | sort -u)
-diff <(echo "$declared") <(exported "$2/gari.dll")
+diff <(echo "$declared") <(exported "$2")
 diff <(echo "$declared") \
-    <(x86_64-w64-mingw32-nm --extern-only --defined-only "$2/libgari.a" | awk 'NF == 3 { print $3 }' | sort)
+    <(x86_64-w64-mingw32-nm --extern-only --defined-only "$4" | awk 'NF == 3 { print $3 }' | sort)
