@@ -9,7 +9,7 @@ enum {
     CARDS_PER_CLAIM = 48,
     CARD_PREFETCH_DISTANCE = 6,
     COPY_STEP_BYTES = 32,
-    SOURCE_PREFETCH_BYTES = 512,
+    COPY_PREFETCH_BYTES = 512,
 };
 _Static_assert(COPY_STEP_BYTES - WORD_BYTES <= SPARE_BYTES, "a copy must stay in its hole");
 
@@ -173,7 +173,7 @@ INLINE struct object *evacuate(struct scan *scan, struct object *object, unsigne
         else
             cell = copy_slowly(scan->heap, allocator, cell_of(object), size);
     }
-    __builtin_prefetch((char *)object + SOURCE_PREFETCH_BYTES, 1);
+    __builtin_prefetch((char *)object + COPY_PREFETCH_BYTES, 1);
 
     struct object *survivor = cell ? object_in(cell) : object;
     if (!decide(object, &word, cell ? (uintptr_t)survivor + TAG_FORWARDED : word + TAG_KEPT,
@@ -182,10 +182,12 @@ INLINE struct object *evacuate(struct scan *scan, struct object *object, unsigne
             allocator_area_of(allocator, cell)->next = cell;
         return decided_place(object, word);
     }
-    if (LIKELY(cell))
+    if (LIKELY(cell)) {
         bitmap_set(scan->map.starts, map_bit(&scan->map, cell), false);
-    else
+        __builtin_prefetch(cell + COPY_PREFETCH_BYTES, 1); // Deciding waits for a copy's stores.
+    } else {
         note_kept(&scan->map, object, size, parallel);
+    }
     copier->survived_bytes[!!(flags & BLOCK_AGED)] += size;
     scan_survivor(scan, survivor, type, size);
     return survivor;
