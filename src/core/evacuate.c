@@ -10,6 +10,7 @@ enum {
     CARD_PREFETCH_DISTANCE = 6,
     COPY_STEP_BYTES = 32,
     COPY_PREFETCH_BYTES = 512,
+    EARLIER_PREFETCH_BYTES = 192, // Children are often allocated just before their parent.
 };
 _Static_assert(COPY_STEP_BYTES - WORD_BYTES <= SPARE_BYTES, "a copy must stay in its hole");
 
@@ -174,6 +175,7 @@ INLINE struct object *evacuate(struct scan *scan, struct object *object, unsigne
             cell = copy_slowly(scan->heap, allocator, cell_of(object), size);
     }
     __builtin_prefetch((char *)object + COPY_PREFETCH_BYTES, 1);
+    __builtin_prefetch((char *)object - EARLIER_PREFETCH_BYTES, 1);
 
     struct object *survivor = cell ? object_in(cell) : object;
     if (!decide(object, &word, cell ? (uintptr_t)survivor + TAG_FORWARDED : word + TAG_KEPT,
