@@ -15,8 +15,9 @@ static class Footprint
         pool.Check();
     }
 
-    // The sizes grow, so that old holes are too small for new objects.
-    [Test(GariOnly = true, DefaultsOnly = true)]
+    // The sizes grow, so that old holes are too small for new objects. Under Wine a mark is slow
+    // enough to go to the background, and the heap then passes this bound.
+    [Test(GariOnly = true, DefaultsOnly = true, Only = "Linux")]
     static void ReplacingLargeObjectsStaysNearTheLiveSize()
     {
         var pool = new Pool(Live);

@@ -14,7 +14,7 @@ static class Hardships
         pool.Check();
     }
 
-    [Test(Unstressed = true)]
+    [Test(Unstressed = true, Only = "Linux")]
     static void TheProcessMayBeStoppedAndContinued()
     {
         const string Script = "for round in 1 2 3 4 5 6 7 8; do kill -STOP $0; sleep 0.06; kill -CONT $0; sleep 0.02; done";

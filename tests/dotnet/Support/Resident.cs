@@ -7,12 +7,18 @@ static class Resident
 {
     static readonly SafeFileHandle? Statm = OperatingSystem.IsLinux() ? File.OpenHandle("/proc/self/statm") : null;
 
+    // How much larger a new process is under Wine, which keeps a byte for each reserved page.
+    static readonly long WinesOwnBytes =
+        OperatingSystem.IsWindows() && NativeLibrary.TryGetExport(NativeLibrary.Load("ntdll"), "wine_get_version", out _)
+            ? 88 * MB
+            : 0;
+
     public static long Bytes
     {
         get
         {
             if (Statm is null)
-                return Environment.WorkingSet;
+                return Environment.WorkingSet - WinesOwnBytes;
             Span<byte> line = stackalloc byte[256];
             RandomAccess.Read(Statm, line, fileOffset: 0);
             Assert.True(Utf8Parser.TryParse(line[(line.IndexOf((byte)' ') + 1)..], out long pages, out _));
