@@ -2,10 +2,10 @@
 #include "dotnet/debugger.h"
 #include "dotnet/runtime.h"
 #include "dotnet/settings.h"
+#include "os/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -51,11 +51,12 @@ static bool choose_layout(const uint8_t *built_for)
 // Lets `gari run` know that a process really started on gari.
 static void tell_witness(void)
 {
-    const char *path = getenv("GARI_WITNESS");
+    const char *path = os_variable("GARI_WITNESS");
     char line[32];
-    snprintf(line, sizeof line, "%ld\n", (long)getpid());
+    snprintf(line, sizeof line, "%llu\n", (unsigned long long)os_process_id());
     if (path)
         os_append(path, line);
+    os_variable_free(path);
 }
 
 static void print_summary(void)
