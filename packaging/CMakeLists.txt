@@ -29,6 +29,10 @@ install(FILES gari-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/gari-config-version.
         DESTINATION ${for_cmake})
 
 file(RELATIVE_PATH headers_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+set(system_libraries -pthread)
+if(WIN32)
+  set(system_libraries -l${GARI_SYSTEM_LIBRARIES})
+endif()
 configure_file(gari.pc.in gari.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gari.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Usage: package.sh BUILD_DIR JOBS [glibc|musl|arm64|nuget]...
+# Usage: package.sh BUILD_DIR JOBS [glibc|musl|arm64|windows|nuget]...
 # Builds those packages, or all, under BUILD_DIR/release, and puts them in BUILD_DIR/packages.
 set -euo pipefail
 
-build=$(realpath -m "${1:?usage: package.sh BUILD_DIR JOBS [glibc|musl|arm64|nuget]...}")
-jobs=${2:?usage: package.sh BUILD_DIR JOBS [glibc|musl|arm64|nuget]...}
+build=$(realpath -m "${1:?usage: package.sh BUILD_DIR JOBS [glibc|musl|arm64|windows|nuget]...}")
+jobs=${2:?usage: package.sh BUILD_DIR JOBS [glibc|musl|arm64|windows|nuget]...}
 packaging=$(dirname "$(realpath "$0")")
 source=$(dirname "$packaging")
 release=$build/release
@@ -62,6 +62,11 @@ package_arm64() {
     wrap linux-arm64 TGZ
 }
 
+package_windows() {
+    compile win-x64 "-DCMAKE_TOOLCHAIN_FILE=$source/scripts/windows.cmake" --no-warn-unused-cli
+    wrap win-x64 ZIP
+}
+
 package_nuget() {
     local version
     if ! "$source/scripts/have-dotnet.sh"; then
@@ -80,7 +85,7 @@ if [[ $(uname -sm) != "Linux x86_64" ]]; then
     exit 1
 fi
 parts=("${@:3}")
-((${#parts[@]} > 0)) || parts=(glibc musl arm64 nuget)
+((${#parts[@]} > 0)) || parts=(glibc musl arm64 windows nuget)
 for part in "${parts[@]}"; do
     "package_$part"
 done

@@ -37,6 +37,7 @@ add_package_test(tarball test_trees.Tarball ${packaged})
 add_package_test(debian test_trees.Debian ${packaged})
 add_package_test(musl test_musl ${packaged})
 add_package_test(arm64 test_arm64 ${packaged})
+add_package_test(windows test_windows ${packaged})
 add_package_test(nuget test_nuget ${packaged})
 # For the emulator.
 set_property(TEST packages.arm64 packages.nuget APPEND PROPERTY FIXTURES_REQUIRED arm64)

@@ -24,6 +24,8 @@ OLDEST_GLIBC = (2, 27)  # That of .NET 10 itself.
 EMULATE_ARM64 = (SOURCE / "tests/arm64/emulate.sh", BUILD / "arm64")
 MUSL = ("musl-gcc", "-O2", "-D_GNU_SOURCE", "-idirafter", "/usr/include")
 
+WINE = (SOURCE / "tests/windows/wine.sh", BUILD)
+
 Word = str | Path
 
 

@@ -6,7 +6,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
-from support import BUILD, EMULATE_ARM64, HERE, PACKAGES, VERSION, PackageTest, on_old_glibc
+from support import BUILD, EMULATE_ARM64, HERE, PACKAGES, VERSION, WINE, PackageTest, on_old_glibc
 
 # Apart from the user's own, which must neither get this Gari nor supply an older one.
 CACHE = BUILD / "tests/packages/nuget"
@@ -115,6 +115,14 @@ class NuGet(PackageTest):
         program = self.publish("--runtime=linux-arm64", "--self-contained")
         self.assertEqual(self.output(*EMULATE_ARM64, program), "gari on 10\n")
 
+    def test_publish_for_windows(self) -> None:
+        for major, options in ((10, []), (9, [SINGLE_FILE, UNPACKING]), (8, [])):
+            with self.subTest(major=major, options=options):
+                self.target(major)
+                program = self.publish("--runtime=win-x64", "--self-contained", *options)
+                said = self.output(*WINE, program.with_suffix(".exe"))
+                self.assertEqual(said, f"gari on {major}\n")
+
     def test_publish_for_musl(self) -> None:
         borrowed = self.borrow_from_glibc()
         options = ["--runtime=linux-musl-x64", "--self-contained"]
@@ -160,7 +168,8 @@ class NuGet(PackageTest):
         cases = {
             "OutputType=Library": "GARI001",
             "TargetFramework=net7.0": "GARI002",
-            "RuntimeIdentifier=win-x64": "GARI003",
+            "RuntimeIdentifier=win-arm64": "GARI003",
+            "PublishAot=true;RuntimeIdentifier=win-x64": "GARI004",
             "RuntimeIdentifier=linux-musl-arm64": "GARI003",
             "PublishAot=true;TargetFramework=net8.0": "GARI004",
             "PublishAot=true;RuntimeIdentifier=linux-musl-x64": "GARI004",
@@ -188,4 +197,5 @@ class NuGet(PackageTest):
         with zipfile.ZipFile(PACKAGES / f"Gari.{VERSION}.nupkg") as package:
             libraries = [name for name in package.namelist() if name.endswith((".so", ".dll"))]
         tested = ("linux-x64", "linux-musl-x64", "linux-arm64")
-        self.assertCountEqual(libraries, [f"collectors/{each}/libgari_clr.so" for each in tested])
+        for_linux = [f"collectors/{each}/libgari_clr.so" for each in tested]
+        self.assertCountEqual(libraries, [*for_linux, "collectors/win-x64/gari_clr.dll"])
