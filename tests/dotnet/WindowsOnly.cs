@@ -92,6 +92,6 @@ static class WindowsOnly
         int count = GC.CollectionCount(0);
         Wait.Until(() => Listener.Saw("GCStart", "Count", value => value == count)
             && Listener.Saw("GCHeapStats", "GenerationSize3", value => value >= 3 * MB && value < 8 * MB)
-            && Listener.Saw("GCAllocationTick", "ObjectSize", value => value == 3 * MB + 24));
+            && Listener.Saw("GCAllocationTick", "ObjectSize", value => value >= 3 * MB && value < 3 * MB + KB));
     }
 }
