@@ -6,7 +6,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_library(unit_fixture STATIC fixture.c)
 target_link_libraries(unit_fixture PUBLIC test_core PkgConfig::CMOCKA)
 
-foreach(part corruption graphs limits marking memory options slices survivors)
+foreach(part corruption graphs limits marking memory options policy slices survivors)
   add_executable(unit_${part} ${part}_test.c)
   target_link_libraries(unit_${part} PRIVATE unit_fixture)
   add_test(NAME unit.${part} COMMAND unit_${part})
