@@ -40,7 +40,8 @@ GROUPS = {
     "kinds": Group(KINDS, [TIME, CPU, PEAK, PAUSES, STALL]),
     "tuned": Group([kind + TUNED for kind in KINDS], [TIME, PEAK, STALL]),
     "others": Group(
-        "words forest xml sessions orders awaits batches backlog sockets images digits".split(),
+        "words forest xml sessions orders awaits batches backlog sockets images digits".split()
+        + "lists leases tangle".split(),
         [TIME, CPU, PEAK, PAUSES, STALL],
     ),
     "libraries": Group("jint lucene efcore roslyn".split(), [TIME, CPU, PEAK, PAUSES, WORST_PAUSE]),

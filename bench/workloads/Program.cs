@@ -27,6 +27,9 @@ return Runner.Run(args, new()
     ["sockets"] = new(Sockets.Run),
     ["images"] = new(Images.Run),
     ["digits"] = new(Digits.Run),
+    ["lists"] = new(Lists.Run),
+    ["leases"] = new(Leases.Run),
+    ["tangle"] = new(Tangle.Run),
 
     ["frames"] = new(Frames.Run, DefaultLiveMb),
     ["paced"] = new(Paced.Run, DefaultLiveMb),
