@@ -116,7 +116,9 @@ class NuGet(PackageTest):
         self.assertEqual(self.output(*EMULATE_ARM64, program), "gari on 10\n")
 
     def test_publish_for_windows(self) -> None:
-        for major, options in ((10, []), (9, [SINGLE_FILE, UNPACKING]), (8, [])):
+        unpacked = f"Z:{self.folder}/unpacked".replace("/", "\\")
+        self.environment["DOTNET_BUNDLE_EXTRACT_BASE_DIR"] = unpacked
+        for major, options in ((10, ()), (9, (SINGLE_FILE, UNPACKING)), (8, ())):
             with self.subTest(major=major, options=options):
                 self.target(major)
                 program = self.publish("--runtime=win-x64", "--self-contained", *options)
