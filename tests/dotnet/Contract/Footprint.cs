@@ -15,8 +15,8 @@ static class Footprint
         pool.Check();
     }
 
-    // The sizes grow, so that old holes are too small for new objects. Under Wine a mark is slow
-    // enough to go to the background, and the heap then passes this bound.
+    // The sizes grow, so that old holes are too small for new objects. Under Wine the process
+    // passes this bound by up to 6%.
     [Test(GariOnly = true, DefaultsOnly = true, Only = "Linux")]
     static void ReplacingLargeObjectsStaysNearTheLiveSize()
     {
