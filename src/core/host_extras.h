@@ -62,6 +62,11 @@ INLINE bool host_may_overdraw(struct context *context)
 }
 #endif
 
+// The host raises the limit for the code that handles running out, so no room need be left for it.
+#ifndef HOST_KEEPS_RESERVE
+#define HOST_KEEPS_RESERVE 0
+#endif
+
 // The program keeps the barrier and the roots by hand, so its mistakes are expected. There are
 // the settings `oom` and `seed`, `stress` delays the reuse of memory, and the verifier asks more.
 #ifndef HOST_CHECKS_PROGRAM

@@ -253,7 +253,7 @@ size_t mutator_most_spare_bytes(const struct heap *heap)
 // Even then, pinned and sole objects leave room for the code that handles the failure.
 static size_t handler_spare_bytes(const struct heap *heap)
 {
-    return min_size(mutator_most_spare_bytes(heap), HANDLER_SPARE_BYTES);
+    return HOST_KEEPS_RESERVE ? 0 : min_size(mutator_most_spare_bytes(heap), HANDLER_SPARE_BYTES);
 }
 
 INLINE struct need need_of(const struct heap *heap, size_t bytes, bool sole, bool pinned)

@@ -15,6 +15,7 @@ enum { HOST_HEADER_BYTES = 0, HOST_SMALLEST_CELL = 8 };
 #define HOST_HAS_OPAQUE_OBJECTS 1
 #define HOST_CHECKS_PROGRAM 1
 #define HOST_MAY_STOP_LATE 1
+#define HOST_KEEPS_RESERVE 1
 
 // Running threads change the flags atomically.
 #define FLAG_DISPOSED GARI_DISPOSED_BIT

@@ -44,6 +44,29 @@ TEST(the_heap_recovers_from_running_out_again_and_again)
     hoard = NULL;
 }
 
+static bool is_error_pinned;
+
+static void raise_big_oom(gari_thread *t, size_t wanted, void *data)
+{
+    (void)wanted, (void)data;
+    error = is_error_pinned ? gari_try_new_pinned(t, &node_type)
+                            : gari_try_new_array(t, &bytes_type, 100000);
+    longjmp(on_oom, 1);
+}
+
+TEST(an_error_may_be_large_or_pinned)
+{
+    for (int pinned = 0; pinned < 2; pinned++) {
+        gari_thread *t = START(PRECISE, .heap_limit = 12 * MB, .on_oom = raise_big_oom);
+        gari_root_add(heap, &hoard, 1);
+        is_error_pinned = pinned;
+        hoard_until_full(t);
+        hoard = NULL;
+        assert_non_null(error);
+        free_heap(NULL);
+    }
+}
+
 TEST(oom_fails_exactly_the_nth_allocation)
 {
     gari_thread *t = START(.options = "oom=1000");
@@ -139,7 +162,8 @@ TEST(the_timer_reports_its_block_alone)
 }
 
 SUITE(control, CASE(the_heap_recovers_from_running_out_again_and_again),
-      CASE(oom_fails_exactly_the_nth_allocation), CASE(collections_are_counted_and_announced),
+      CASE(an_error_may_be_large_or_pinned), CASE(oom_fails_exactly_the_nth_allocation),
+      CASE(collections_are_counted_and_announced),
       CASE(a_background_collection_ends_while_the_program_runs),
       CASE(a_no_collection_region_keeps_its_promise), CASE(memory_pressure_brings_a_collection),
       CASE(the_timer_reports_its_block_alone))
