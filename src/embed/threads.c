@@ -96,6 +96,7 @@ void thread_unregister(struct thread *thread)
     heap->spare_threads = thread;
 }
 
+// The thread need not be running: a pause holds the registry's lock while the world is stopped.
 static void detach(struct thread *thread)
 {
     struct thread *first = attachments(), **link = &first;
@@ -104,13 +105,13 @@ static void detach(struct thread *thread)
     *link = thread->next_attachment;
     os_set_local(first);
 
-    struct heap *core = core_of(thread);
+    gari_heap *heap = thread->heap;
+    struct heap *core = heap->core;
+    lock_acquire(&heap->registry_lock);
     const size_t unused = mutator_close_context(&thread->context);
     spin_acquire(&core->allocation_lock);
     STORE(&core->allocated_bytes, core->allocated_bytes - unused, RELAXED);
     spin_release(&core->allocation_lock);
-    gari_heap *heap = thread->heap;
-    lock_acquire(&heap->registry_lock);
     thread_unregister(thread);
     lock_release(&heap->registry_lock);
 }
@@ -123,12 +124,12 @@ void gari_detach(gari_thread *t)
     detach(thread);
 }
 
+// It must not wait for the world to stop. Windows holds its loader's lock here, and a running
+// thread may need that.
 static void detach_at_exit(void)
 {
     for (struct thread *thread; (thread = attachments());) {
-        if (!thread->running) // It ended inside gari_blocking, and its stack was not unwound.
-            thread_run(thread);
-        else
+        if (thread->running) // Else it ended inside gari_blocking, and its stack was not unwound.
             thread->context.next = thread->shown.next;
         detach(thread);
     }
