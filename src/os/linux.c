@@ -182,18 +182,6 @@ uintptr_t os_thread_id(void)
     return (uintptr_t)pthread_self();
 }
 
-size_t os_stack_full_bytes(size_t reported)
-{
-#ifndef __GLIBC__
-    // For the first thread, musl reports only what is mapped so far.
-    struct rlimit limit;
-    if (os_thread_system_id() == getpid() && getrlimit(RLIMIT_STACK, &limit) == 0 &&
-        limit.rlim_cur > reported)
-        return limit.rlim_cur;
-#endif
-    return reported;
-}
-
 long os_thread_system_id(void)
 {
     return syscall(SYS_gettid); // glibc has no wrapper before 2.30.

@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 _Thread_local void *os_local_value;
 
@@ -42,6 +44,19 @@ bool os_thread_start_detached(os_thread_main *run, void *argument, size_t stack_
     return started;
 }
 
+// How large the calling thread's stack may become, given what pthreads reports.
+static size_t full_stack_bytes(size_t reported)
+{
+#ifndef __GLIBC__
+    // For the first thread, musl reports only what is mapped so far.
+    struct rlimit limit;
+    if (os_thread_system_id() == getpid() && getrlimit(RLIMIT_STACK, &limit) == 0 &&
+        limit.rlim_cur > reported)
+        return limit.rlim_cur;
+#endif
+    return reported;
+}
+
 bool os_find_stack(struct os_stack *stack)
 {
     pthread_attr_t attributes;
@@ -52,7 +67,7 @@ bool os_find_stack(struct os_stack *stack)
     pthread_attr_getstack(&attributes, &lowest, &bytes);
     pthread_attr_destroy(&attributes);
     const char *end = (char *)lowest + bytes;
-    const size_t full_bytes = os_stack_full_bytes(bytes);
+    const size_t full_bytes = full_stack_bytes(bytes);
     *stack = (struct os_stack){full_bytes < (uintptr_t)end ? end - full_bytes : NULL, end};
     return true;
 }

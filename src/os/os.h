@@ -51,8 +51,6 @@ void os_wait(uint32_t *word, uint32_t expected, uint64_t timeout_ns);
 void os_wake(uint32_t *word, unsigned thread_count);
 uintptr_t os_thread_id(void);
 long os_thread_system_id(void); // The number that a debugger shows.
-// How large the calling thread's stack may become, given what pthreads reports. Linux only.
-size_t os_stack_full_bytes(size_t reported);
 void os_yield(void);
 // The calling thread will not push another off its CPU when it wakes.
 void os_be_unobtrusive(void);
