@@ -8,6 +8,7 @@
 #define WAIT_FOR_MUTATOR_NS (500 * MICROSECOND)
 #define WAIT_FOR_COLLECTION_NS (20 * MILLISECOND)
 #define WAIT_FOR_OTHER_MARKER_NS (50 * MICROSECOND)
+#define WAIT_TO_SWEEP_NS (50 * MICROSECOND)
 
 void background_begin(struct heap *heap, const struct plan *plan)
 {
@@ -199,7 +200,7 @@ uint64_t background_work(struct heap *heap, unsigned worker)
     if (worker == 1 && prefault_step(heap))
         return 0;
     if (worker == 1 && LOAD(&heap->sweep.pending, RELAXED))
-        return sweep_between_pauses(heap) ? 0 : WAIT_FOR_OTHER_MARKER_NS;
+        return sweep_between_pauses(heap) ? 0 : WAIT_TO_SWEEP_NS;
     if (worker > policy_marker_count(heap->crew.size))
         return OS_FOREVER;
     if (!turnstile_enter(&background->turnstile))

@@ -38,7 +38,7 @@ struct blocks {
     size_t least_idle_count;
     size_t new_without_huge_count; // Touched since huge pages were stopped.
     bool huge_pages;
-    size_t limit_count;                      // Neither count passes this.
+    size_t limit_count;                      // Nothing is taken past this.
     size_t search_from[BLOCKS_SIZE_CLASSES]; // No free run of 2^i blocks starts lower.
 };
 

@@ -3,7 +3,7 @@
 // docs/glossary.md has the terms, and map.h adds blocks, regions and cells. A pause waits for each
 // mutator unless it is *blocking*.
 //
-// Locks are taken in this order: the collector's, the handles', the heap's.
+// Locks are taken in this order: the collector's, the sweeping helper's, the handles', the heap's.
 #pragma once
 #include "core/allocator.h"
 #include "core/background.h"

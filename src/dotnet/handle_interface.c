@@ -4,7 +4,7 @@
 #include "dotnet/figures.h"
 #include "dotnet/listeners.h"
 
-// No supported runtime makes variable, async-pinned, weak COM or cross-reference handles on Linux.
+// No supported runtime makes variable, async-pinned, weak COM or cross-reference handles.
 // A sized reference is only a strong handle here.
 static const uint8_t kind_of_type[HANDLE_TYPE_COUNT] = {
     [TYPE_WEAK_SHORT] = HANDLE_WEAK_SHORT,   [TYPE_WEAK_LONG] = HANDLE_WEAK_LONG,
