@@ -99,6 +99,47 @@ TEST(a_thread_of_the_system_is_detached_when_it_ends)
     free_heap(NULL); // It aborts if one is still attached.
 }
 
+static HANDLE is_blocking, may_end;
+
+static void *end_when_told(void *unused)
+{
+    SignalObjectAndWait(is_blocking, may_end, INFINITE, FALSE);
+    return exit_thread(unused);
+}
+
+static DWORD WINAPI block_and_end(void *unused)
+{
+    gari_blocking(gari_attach(heap), end_when_told, unused);
+    return 0;
+}
+
+static void *collect_once(void *unused)
+{
+    gari_collect(gari_attach(heap), 0, GARI_FORCED);
+    return unused;
+}
+
+// It holds the loader's lock, which a thread that the pause waits for may need.
+TEST(an_ending_thread_does_not_wait_for_the_world_to_stop)
+{
+    gari_thread *t = START(.options = "verify");
+    is_blocking = CreateEventW(NULL, TRUE, FALSE, NULL);
+    may_end = CreateEventW(NULL, TRUE, FALSE, NULL);
+    HANDLE ending = CreateThread(NULL, 0, block_and_end, NULL, 0, NULL);
+    WaitForSingleObject(is_blocking, INFINITE);
+    gari_poll(t);
+    pthread_t collecting = spawn(collect_once);
+    while (!__atomic_load_n(&t->poll, __ATOMIC_ACQUIRE))
+        SwitchToThread();
+    SetEvent(may_end);
+    const DWORD waited = WaitForSingleObject(ending, PATIENCE_MS);
+    gari_blocking(t, join, &collecting);
+    assert_int_equal(waited, WAIT_OBJECT_0);
+    CloseHandle(ending);
+    CloseHandle(may_end);
+    CloseHandle(is_blocking);
+}
+
 static void *fail_to_open(void *unused)
 {
     SetLastError(ERROR_SHARING_VIOLATION);
@@ -203,5 +244,6 @@ TEST(paths_are_utf_8)
 SUITE(processes, CASE(a_heap_with_its_first_object_is_charged_under_six_megabytes),
       CASE(a_fiber_keeps_its_own_roots), CASE(a_vector_register_is_a_root),
       CASE(a_thread_of_the_system_is_detached_when_it_ends),
+      CASE(an_ending_thread_does_not_wait_for_the_world_to_stop),
       CASE(the_last_error_outlasts_gari_blocking), CASE(the_charge_follows_the_heap_up_and_down),
       CASE(a_full_job_is_out_of_memory_and_recovers), CASE(paths_are_utf_8))
