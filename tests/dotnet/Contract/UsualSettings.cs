@@ -28,7 +28,8 @@ static class UsualSettings
             AssertReported(key, 0);
     }
 
-    [Test("DOTNET_GCHeapAffinitizeRanges=0-1", "DOTNET_GCNoAffinitize=1", "DOTNET_GCHeapAffinitizeMask=3")]
+    // Native AOT of .NET 9 passes no text settings on.
+    [Test("DOTNET_GCHeapAffinitizeRanges=0-1", "DOTNET_GCNoAffinitize=1", "DOTNET_GCHeapAffinitizeMask=3", JitOnly = true)]
     static void ThoseWithNoEffectAreReportedAsSet()
     {
         AssertReported("GCHeapAffinitizeRanges", "0-1");
