@@ -1,5 +1,5 @@
 // features.c: programs that each isolate one cost of a collector. SHRINK divides their sizes.
-#include "workload.h"
+#include "plain_tree.h"
 
 #include <stdlib.h>
 
@@ -13,30 +13,10 @@ enum {
     FRAME_ALLOCATIONS = 60000000,
 };
 
-struct node {
-    gari_header h;
-    struct node *left, *right;
-};
-
-static const gari_type node_type = {
-    .name = "node",
-    .size = sizeof(struct node),
-    .refs = GARI_REF(struct node, left) | GARI_REF(struct node, right),
-};
 static const gari_type bytes_type = {
     .name = "bytes", .size = sizeof(gari_array_header), .elem_size = 1};
 static const gari_type references_type = {
     .name = "references", .size = sizeof(gari_array_header), .elem_size = 8, .elem_refs = 1};
-
-static inline struct node *new_node(gari_thread *t, struct node *left, struct node *right)
-{
-    struct node *node = gari_new(t, &node_type);
-    node->left = left;
-    node->right = right;
-    return node;
-}
-
-#include "tree.h"
 
 // The same number of nodes is marked at every size.
 uint64_t run_collect(struct job *job)

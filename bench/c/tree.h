@@ -1,4 +1,4 @@
-// tree.h: complete binary trees, for the two workloads that are made of them.
+// tree.h: complete binary trees, for the workloads that are made of them.
 // The includer defines struct node, with `left` and `right`, and new_node.
 #pragma once
 

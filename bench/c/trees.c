@@ -1,28 +1,7 @@
 // trees.c: binary trees. Trees of many sizes are built, walked and dropped beside one that stays.
-#include "workload.h"
+#include "plain_tree.h"
 
 enum { DEEPEST = 18, ROUNDS = 3 };
-
-struct node {
-    gari_header h;
-    struct node *left, *right;
-};
-
-static const gari_type node_type = {
-    .name = "node",
-    .size = sizeof(struct node),
-    .refs = GARI_REF(struct node, left) | GARI_REF(struct node, right),
-};
-
-static inline struct node *new_node(gari_thread *t, struct node *left, struct node *right)
-{
-    struct node *node = gari_new(t, &node_type);
-    node->left = left;
-    node->right = right;
-    return node;
-}
-
-#include "tree.h"
 
 uint64_t run_trees(struct job *job)
 {
