@@ -109,8 +109,7 @@ void background_resume(struct heap *heap)
 void background_wake(struct heap *heap)
 {
     // Only the first few helpers do this work, and a wake-up cannot choose among sleepers.
-    if (heap_is_marking(heap) || LOAD(&heap->background.unparsed, RELAXED) ||
-        LOAD(&heap->sweep.pending, RELAXED))
+    if (heap_is_marking(heap) || LOAD(&heap->background.unparsed, RELAXED))
         crew_wake(&heap->crew, CREW_MOST_WORKERS);
 }
 
@@ -199,8 +198,6 @@ uint64_t background_work(struct heap *heap, unsigned worker)
     struct background *background = &heap->background;
     if (worker == 1 && prefault_step(heap))
         return 0;
-    if (worker == 1 && LOAD(&heap->sweep.pending, RELAXED))
-        return sweep_between_pauses(heap) ? 0 : WAIT_TO_SWEEP_NS;
     if (worker > policy_marker_count(heap->crew.size))
         return OS_FOREVER;
     if (!turnstile_enter(&background->turnstile))

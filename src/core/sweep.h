@@ -1,8 +1,8 @@
 // sweep.h: turning what a mark did not reach into holes and free blocks.
 //
 // After a mark, every region of generation 2 is unswept, and only its marks say what is alive.
-// Allocating threads sweep a few regions at a time, and so does a helper. No pause sees a region
-// half swept: it waits for the former, and the latter holds the collector's lock.
+// Allocating threads sweep a few regions at a time, and upkeep what they leave. No pause sees a
+// region half swept: it waits for the former, and the latter holds the collector's lock.
 #pragma once
 #include "core/space.h"
 

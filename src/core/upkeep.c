@@ -85,6 +85,8 @@ static void tick(struct heap *heap, uint64_t now_ns)
         upkeep->collect_at_ns = now_ns + (spare_bytes > 0 ? FIRST_PATIENCE_NS : 0);
     }
 
+    while (sweep_between_pauses(heap))
+        continue;
     const size_t unused_count = take_unused_count(heap);
     const bool is_due = quiet || spare_bytes == 0;
     const uint64_t full_count = LOAD(&heap->history.counts[OLDEST_GENERATION], RELAXED);

@@ -87,25 +87,22 @@ static class Following
 
     sealed record Counted(long Number);
 
-    // A helper sweeps as soon as a mark ends, and the runtime does not stop it for the walk.
+    // The walk is slow, so a helper that sweeps by the clock has time to change the heap under it.
     [Test(Profiling, Profiler, "RECORDER=basic", GariOnly = true)]
     static unsafe void AWalkBetweenCollectionsMeetsEveryObjectThoughTheSweepIsDue()
     {
         if (Environment.Version.Major < 9)
             return;
         nint library = NativeLibrary.Load(Tool.Setting("CORECLR_PROFILER_PATH"));
-        var count = (delegate* unmanaged<nint, int>)NativeLibrary.GetExport(library, "recorder_count");
+        var count = (delegate* unmanaged<nint, int, int>)NativeLibrary.GetExport(library, "recorder_count");
         nint type = typeof(Counted).TypeHandle.Value;
         var objects = new Counted[1_500_000];
         for (int i = 0; i < objects.Length; i++)
             objects[i] = new Counted(i);
-        Assert.Equal(objects.Length, count(type));
+        Assert.Equal(objects.Length, count(type, 0));
         Heap.Aged(objects);
-        for (int round = 0; round < 10; round++)
-        {
-            Background.Collect();
-            Assert.Equal(objects.Length, count(type));
-        }
+        Background.Collect();
+        Assert.Equal(objects.Length, count(type, objects.Length / 2));
         GC.KeepAlive(objects);
     }
 

@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { INFO_GET_GENERATION_BOUNDS = 54, INFO_SET_EVENT_MASK_2 = 82, INFO_ENUMERATE_OBJECTS = 114 };
 enum {
@@ -127,23 +128,24 @@ size_t recorder_notes(const struct note **first)
 
 struct census {
     uintptr_t type;
-    int count;
+    int count, sleep_at_count;
 };
 
 static int count_object(const uintptr_t *object, struct census *census)
 {
-    census->count += *object == census->type;
+    if (*object == census->type && ++census->count == census->sleep_at_count)
+        sleep(2); // A helper looks for work twice a second.
     return 1;
 }
 
 // Walks the heap between collections, which .NET 9 was the first to allow. Negative on failure.
-__attribute__((visibility("default"))) int recorder_count(uintptr_t type);
+__attribute__((visibility("default"))) int recorder_count(uintptr_t type, int sleep_at_count);
 
-int recorder_count(uintptr_t type)
+int recorder_count(uintptr_t type, int sleep_at_count)
 {
     typedef hresult (*enumerate)(struct com_object *, int (*)(const uintptr_t *, struct census *),
                                  struct census *);
-    struct census census = {type, 0};
+    struct census census = {type, 0, sleep_at_count};
     const hresult result =
         ((enumerate)info->methods[INFO_ENUMERATE_OBJECTS])(info, count_object, &census);
     return result == S_OK ? census.count : -1;

@@ -122,22 +122,6 @@ TEST(free_memory_is_given_up_only_past_the_peak_in_use)
     assert_in_range(heap->blocks.touched_count * BLOCK_BYTES, peak_bytes, peak_bytes * 3 / 2);
 }
 
-TEST(a_helper_sweeps_while_the_program_allocates_nothing)
-{
-    start_with_helpers("verify");
-    list_new(&thread->roots[ROOT_LIST], 50000, 1);
-    tenure_all();
-    thread->roots[ROOT_LIST] = NULL;
-    collect_on_request(
-        heap, (struct request){OLDEST_GENERATION, .reason = REASON_REQUESTED, .background = true});
-    const uint64_t deadline_ns = os_now_ns() + 120 * SECOND;
-    const bool entered = host_enter_blocking(heap);
-    while (heap_old_bytes(heap) > 0 && os_now_ns() < deadline_ns)
-        os_yield();
-    host_leave_blocking(heap, entered);
-    assert_int_equal(heap_old_bytes(heap), 0);
-}
-
 static void collect_with_spare_blocks(size_t spare_count)
 {
     enum { NODE_COUNT = 50000 };
@@ -262,7 +246,6 @@ int main(void)
         HEAP_TEST(objects_from_8_kb_waste_under_a_tenth),
         HEAP_TEST(pinned_objects_from_8_kb_waste_under_a_tenth),
         HEAP_TEST(free_memory_is_given_up_only_past_the_peak_in_use),
-        HEAP_TEST(a_helper_sweeps_while_the_program_allocates_nothing),
         HEAP_TEST(a_young_collection_with_no_room_to_copy_into),
         HEAP_TEST(a_young_collection_that_runs_out_of_room_part_way),
         HEAP_TEST(a_full_heap_refuses_and_recovers),
