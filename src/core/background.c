@@ -8,7 +8,6 @@
 #define WAIT_FOR_MUTATOR_NS (500 * MICROSECOND)
 #define WAIT_FOR_COLLECTION_NS (20 * MILLISECOND)
 #define WAIT_FOR_OTHER_MARKER_NS (50 * MICROSECOND)
-#define WAIT_TO_SWEEP_NS (50 * MICROSECOND)
 
 void background_begin(struct heap *heap, const struct plan *plan)
 {
