@@ -30,6 +30,7 @@ enum block_flag {
     BLOCK_TENURING = 16,                        // Its survivors go to generation 2.
     BLOCK_IN_PLACE = 32,                        // Its survivors are not copied.
     BLOCK_IN_SLICE = BLOCK_YOUNGER | BLOCK_OLD, // Both; see slices.h.
+    BLOCK_RISING = BLOCK_TENURING | BLOCK_OLD,  // Both; see [mark.rise-together].
 };
 
 enum space_id {

@@ -44,9 +44,14 @@ INLINE bool leads_on(const struct scan *scan, const void *slot, const struct obj
     const unsigned flags = map_flags(&scan->map, target);
     if (!(flags & scan->follow_flags))
         return false;
-    if (UNLIKELY((flags & BLOCK_IN_SLICE) == BLOCK_IN_SLICE) &&
-        map_age(&scan->map, target) < map_age(&scan->map, slot))
-        slices_remember(scan->heap, slot, map_age(&scan->map, target));
+    if (UNLIKELY(flags > BLOCK_OLD)) {
+        if (flags == BLOCK_RISING) { // [mark.rise-together]
+            watch_dirty_range(&scan->map, slot, (const char *)slot + 1);
+            return false;
+        }
+        if (map_age(&scan->map, target) < map_age(&scan->map, slot)) // It is in a slice.
+            slices_remember(scan->heap, slot, map_age(&scan->map, target));
+    }
     return !map_is_marked(&scan->map, target);
 }
 

@@ -11,6 +11,11 @@
 // at once, and what it refers to is shaded. What is promoted untraced is white, and the cards that
 // led to it become dirty pages.
 //
+// [mark.rise-together] A marker goes on while regions are promoted untraced, one by one. It could
+// enter the first and pass over a reference into the next, which is still young, and no card covers
+// such a reference. So all are labelled as rising before any is old. A marker does not enter a
+// rising region: it dirties the page that led there, and so comes back.
+//
 // [mark.no-stale-reference] A background marker goes on through young collections, so a young
 // object that it reads from a slot may be gone, and its block old, by the time it looks. It follows
 // a reference only if the slot still holds it after the block was seen to be old. Nothing frees or

@@ -220,6 +220,17 @@ struct young_outcome young_collect(struct heap *heap, const struct plan *plan)
     return outcome;
 }
 
+// [mark.rise-together]
+static void label_as_rising(struct heap *heap)
+{
+    const struct map *map = &heap->map;
+    for (enum space_id id = 0; id < SPACE_FIRST_OLD; id++) {
+        for (const struct region *region = region_at(map, heap->spaces[id].regions.first); region;
+             region = region_at(map, region->next))
+            region_label(map, region, AGE_OLD, BLOCK_RISING);
+    }
+}
+
 static void promote_untraced(struct heap *heap, struct region *region)
 {
     space_forget(heap, region);
@@ -235,6 +246,8 @@ struct young_outcome young_promote_untraced(struct heap *heap)
     const struct map *map = &heap->map;
     const struct young_outcome outcome = measure_young(heap, 1);
     const size_t card_count = cards_take(map, heap->blocks.top); // Nothing will be young.
+    if (heap_is_marking(heap))
+        label_as_rising(heap);
     for (enum space_id id = 0; id < SPACE_FIRST_OLD; id++) {
         space_empty_bins(&heap->spaces[id]);
         for (struct region *region; (region = region_list_pop(map, &heap->spaces[id].regions));)

@@ -20,6 +20,8 @@ FAULTS = [
     Fault("barrier-of-survivors", "core/evacuate.c", "«mark_shade(scan->heap, &scan->worker->marker, target)»;", "unit.marking"),
     Fault("barrier-of-compaction", "core/compact.c", "«cards_dirty(&update->map, (const char *)slot + update->moved_by)»;", "shadow.stepped"),
     Fault("barrier-of-untraced", "core/young.c", "«watch_dirty_range(map, start, start + 1)»;", "unit.marking"),
+    Fault("fence-of-untraced", "core/young.c", "«label_as_rising(heap)»;", "unit.marking"),
+    Fault("barrier-of-rising", "core/mark.c", "«watch_dirty_range(&scan->map, slot, (const char *)slot + 1)»;", "unit.marking"),
     Fault("pin-in-nursery", "core/young.c", "«roots_each_pinned(heap, tracer.whole, evacuation_pin)»;", "shadow.stepped"),
     Fault("pin-in-compaction", "core/compact.c", "«roots_each_pinned(heap, true, pin)»;", "shadow.stepped"),
     Fault("root-awaiting-finalizer", "core/roots.c", "«finalizers_keep_ready(heap, tracer)»;", "shadow.stepped"),

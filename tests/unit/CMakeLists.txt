@@ -13,4 +13,5 @@ foreach(part corruption graphs limits marking memory options policy slices survi
   # Lost work and lost wake-ups show as hangs.
   set_tests_properties(unit.${part} PROPERTIES TIMEOUT 300)
 endforeach()
-target_link_options(unit_marking PRIVATE LINKER:--wrap=os_fence_all_threads LINKER:--wrap=os_wait)
+target_link_options(unit_marking PRIVATE LINKER:--wrap=os_fence_all_threads LINKER:--wrap=os_wait
+                    LINKER:--wrap=background_parse_later)

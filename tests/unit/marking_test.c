@@ -233,6 +233,60 @@ TEST(moved_to_a_region_that_is_promoted_untraced)
     assert_int_equal(node_id(holder), 7);
 }
 
+// The linker sends a promotion here after each region, and this plays a marker that runs meanwhile.
+static bool marks_between_regions;
+void parse_later(struct heap *of, struct region *region) __asm__("__wrap_background_parse_later");
+void real_parse_later(struct heap *of,
+                      struct region *region) __asm__("__real_background_parse_later");
+
+void parse_later(struct heap *of, struct region *region)
+{
+    real_parse_later(of, region);
+    if (marks_between_regions && mark_begin_round(heap))
+        mark_all_there_is();
+}
+
+static struct object *node_in_another_region(const struct object *other)
+{
+    struct object *node = node_new(1, 0, 0);
+    while (map_region(&heap->map, node) == map_region(&heap->map, other))
+        node = node_new(1, 0, 0);
+    return node;
+}
+
+// No card covers a reference from one region of the nursery to another.
+static void hide_behind_a_promotion(struct object *holder, struct object *next)
+{
+    object_set(thread, next, 0, prey);
+    cut_path();
+    mark_all_there_is();
+    object_set(thread, black, 0, holder);
+    marks_between_regions = true;
+    promote_untraced();
+    marks_between_regions = false;
+    assert_true(map_is_marked(&heap->map, holder));
+    finish_and_check();
+}
+
+TEST(reached_by_the_marker_during_an_untraced_promotion) // [mark.rise-together]
+{
+    begin();
+    struct object *holder = node_new(1, 0, 0), *next = node_in_another_region(holder);
+    object_set(thread, holder, 0, next);
+    hide_behind_a_promotion(holder, next);
+}
+
+TEST(reached_through_a_type_during_an_untraced_promotion)
+{
+    begin();
+    struct handle *loader = observe(NULL);
+    const struct host_type type = {.hidden = &loader->object};
+    struct object *holder = allocate(&type, 0, 0, 0);
+    loader->object = node_in_another_region(holder);
+    handle_wrote(heap, loader, loader->object);
+    hide_behind_a_promotion(holder, loader->object);
+}
+
 TEST(moved_to_the_type_of_a_new_large_object)
 {
     begin();
@@ -478,6 +532,8 @@ int main(void)
         HEAP_TEST(moved_to_a_new_object_in_the_pinned_heap),
         HEAP_TEST(moved_to_a_new_large_object),
         HEAP_TEST(moved_to_a_region_that_is_promoted_untraced),
+        HEAP_TEST(reached_by_the_marker_during_an_untraced_promotion),
+        HEAP_TEST(reached_through_a_type_during_an_untraced_promotion),
         HEAP_TEST(moved_to_the_type_of_a_new_large_object),
         HEAP_TEST(rescued_through_a_weak_handle),
         HEAP_TEST(resurrected_for_its_finalizer),

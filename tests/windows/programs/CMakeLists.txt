@@ -22,7 +22,8 @@ foreach(part marking memory options slices survivors)
   add_executable(unit_${part} ${tests}/unit/${part}_test.c ${tests}/unit/fixture.c)
   target_link_libraries(unit_${part} PRIVATE test_core)
 endforeach()
-target_link_options(unit_marking PRIVATE LINKER:--wrap=os_fence_all_threads LINKER:--wrap=os_wait)
+target_link_options(unit_marking PRIVATE LINKER:--wrap=os_fence_all_threads LINKER:--wrap=os_wait
+                    LINKER:--wrap=background_parse_later)
 
 add_executable(os_test os_test.c strict.c)
 target_link_libraries(os_test PRIVATE test_core)
