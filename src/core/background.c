@@ -9,6 +9,9 @@
 #define WAIT_FOR_COLLECTION_NS (20 * MILLISECOND)
 #define WAIT_FOR_OTHER_MARKER_NS (50 * MICROSECOND)
 
+// A small heap never has enough dirty pages for a round of rescans, so stress asks for fewer.
+enum { STRESS_ROUNDS_PER_PAGE = 8 };
+
 void background_begin(struct heap *heap, const struct plan *plan)
 {
     struct background *background = &heap->background;
@@ -152,8 +155,9 @@ bool background_advance(struct heap *heap, struct mark_limit limit)
         if (LOAD(&background->finish_wanted, RELAXED) ||
             turnstile_inside_count(turnstile_read(&background->turnstile)) > 1)
             return false;
-        const size_t most =
-            policy_finish_pages(&background->goal, LOAD(&background->rounds, RELAXED));
+        const uint32_t rounds = LOAD(&background->rounds, RELAXED);
+        const size_t most = heap->options.stress ? rounds / STRESS_ROUNDS_PER_PAGE
+                                                 : policy_finish_pages(&background->goal, rounds);
         if (mark_count_dirty_pages(heap, most + 1) <= most) {
             STORE(&background->finish_wanted_ns, os_now_ns(), RELAXED);
             STORE(&background->finish_wanted, true, RELEASE);

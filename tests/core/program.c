@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-// The last root is the program's own temporary.
-enum { FREE_ROOTS = THREAD_ROOT_COUNT - 1, SCRATCH = FREE_ROOTS, PHASE_STEPS = 20000 };
-enum { CHAIN_LINKS = 12 };
+// The last two roots are the program's own temporaries.
+enum { FREE_ROOTS = THREAD_ROOT_COUNT - 2, SCRATCH = FREE_ROOTS, TAIL, PHASE_STEPS = 20000 };
+enum { CHAIN_LINKS = 12, BALLAST_COUNT = 4, BALLAST_MOST_WORDS = 2 << 20 };
 
 struct program {
     struct shadow shadow;
@@ -15,6 +15,7 @@ struct program {
     struct world *world;
     uint64_t random;
     pthread_t thread;
+    struct handle *ballast[BALLAST_COUNT];
 };
 
 static size_t below(struct program *program, size_t bound)
@@ -27,7 +28,7 @@ static void set_root(struct program *program, size_t index, struct object *objec
 {
     struct shadow *shadow = &program->shadow;
     unsigned flags = 0;
-    if (object && index != SCRATCH)
+    if (object && index < FREE_ROOTS)
         flags = (below(program, 4) ? 0 : ROOT_INTERIOR) | (below(program, 12) ? 0 : ROOT_PINNED);
     const size_t offset = flags & ROOT_INTERIOR ? below(program, object_size(object)) : 0;
     char *value = object ? (char *)object + offset : NULL;
@@ -161,6 +162,18 @@ static void grow(struct program *program)
     }
 }
 
+// Parents come first, as constructors make them, so each link is the only way to a newer one.
+static void extend(struct program *program)
+{
+    set_root(program, TAIL, pick(program));
+    for (size_t i = below(program, 100); i > 0; i--) {
+        struct object *link = make(program, &plain_type, 1, 1 + below(program, 100));
+        store(program, shadow_root_object(&program->shadow, TAIL), link);
+        set_root(program, TAIL, link);
+    }
+    set_root(program, TAIL, NULL);
+}
+
 static void replace_handle(struct program *program, struct shadow_handle *entry,
                            enum handle_kind kind, struct object *object, struct object *value)
 {
@@ -240,6 +253,43 @@ static void request_collection(struct program *program)
            heap_used_bytes(program->world->heap) == program->shadow.reachable_bytes);
 }
 
+// It is large enough for the helpers to take page faults ahead, and to give memory back.
+static void change_ballast(struct program *program)
+{
+    struct handle **ballast = &program->ballast[below(program, BALLAST_COUNT)];
+    if (*ballast)
+        handle_free(program->world->heap, *ballast);
+    *ballast = handle_new(program->world->heap, HANDLE_STRONG,
+                          object_new(program->shadow.thread, &leaf_type, 0,
+                                     below(program, BALLAST_MOST_WORDS), ALLOCATE_UNZEROED),
+                          NULL);
+}
+
+static void rest(struct program *program)
+{
+    uint32_t never = 0;
+    const bool entered = host_enter_blocking(program->world->heap);
+    os_wait(&never, 0, below(program, 4000) * MILLISECOND);
+    host_leave_blocking(program->world->heap, entered);
+}
+
+static void change_habits(struct program *program)
+{
+    struct heap *heap = program->world->heap;
+    const size_t choice = below(program, 8);
+    if (choice < 3) {
+        change_ballast(program);
+    } else if (choice < 5) {
+        rest(program);
+    } else if (choice < 6) {
+        reprieve_begin(heap, below(program, MB), below(program, 2));
+    } else {
+        reprieve_end(heap, REPRIEVE_NONE);
+        STORE(&heap->wishes.preference, below(program, PREFER_SHORT_PAUSES + 1), RELAXED);
+        STORE(&heap->wishes.compact_large_once, below(program, 2), RELAXED);
+    }
+}
+
 static void take_step(struct program *program)
 {
     // Phases of high and low survival take the policy through its choices.
@@ -247,6 +297,10 @@ static void take_step(struct program *program)
     const size_t choice = below(program, 20000);
     if (choice < 13000)
         allocate(program, below(program, 100) < keep_percent);
+    else if (choice < 13100)
+        extend(program);
+    else if (choice < 13120 && program->run->is_moody)
+        change_habits(program);
     else if (choice < 18000)
         store(program, pick(program), below(program, 8) ? pick(program) : NULL);
     else if (choice < 19000)
@@ -302,7 +356,7 @@ bool program_run(const struct run *run, uint64_t seed)
     struct program *programs = calloc(run->thread_count, sizeof *programs);
     for (unsigned i = 0; i < run->thread_count; i++) {
         programs[i] =
-            (struct program){{.seed = seed}, run, world, seed * WORLD_MOST_THREADS + i, 0};
+            (struct program){{.seed = seed}, run, world, seed * WORLD_MOST_THREADS + i, 0, {0}};
         CHECK(pthread_create(&programs[i].thread, NULL, run_program, &programs[i]) == 0);
     }
     for (unsigned i = 0; i < run->thread_count; i++)

@@ -1,6 +1,7 @@
 // shadow_model.c: runs program.h from the command line.
 //
-//   shadow_model [--seed N] [--seeds N] [--steps N] [--threads N] [--stepped] [--demo] [OPTIONS]
+//   shadow_model [--seed N] [--seeds N] [--steps N] [--threads N] [--stepped] [--moody] [--demo]
+//                [OPTIONS]
 #include "program.h"
 
 #include <getopt.h>
@@ -14,6 +15,7 @@ int main(int argc, char **argv)
                                           {"steps", required_argument, NULL, 'l'},
                                           {"threads", required_argument, NULL, 't'},
                                           {"stepped", no_argument, NULL, 'p'},
+                                          {"moody", no_argument, NULL, 'm'},
                                           {"demo", no_argument, NULL, 'd'},
                                           {NULL, 0, NULL, 0}};
     struct run run = {.steps = 200000, .thread_count = 1};
@@ -27,6 +29,7 @@ int main(int argc, char **argv)
         run.steps = flag == 'l' ? number : run.steps;
         run.thread_count = flag == 't' ? (unsigned)number : run.thread_count;
         run.stepped |= flag == 'p';
+        run.is_moody |= flag == 'm';
         run.reports |= flag == 'd';
     }
     run.options = optind < argc ? argv[optind] : "";
