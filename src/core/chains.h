@@ -12,6 +12,6 @@ struct handle;
 bool chains_is_due(const struct heap *heap, const struct tracer *tracer,
                    const struct handle *handle);
 
-// Keeps every value that the chains lead to, and leaves the tracer to be drained. Short of memory,
-// it keeps fewer, which only leaves more for the passes.
+// Keeps every value that the chains lead to, and leaves the tracer to be drained. It keeps fewer
+// when memory is short or the tracer's lists overflow, which only leaves more for the passes.
 void chains_follow(struct heap *heap, const struct tracer *tracer);

@@ -30,8 +30,11 @@ bool weak_keep_dependents(struct heap *heap, const struct tracer *tracer)
     for (unsigned passes = 0; tracer->drain(heap); passes++) {
         if (!pass.kept_more || !pass.some_waiting)
             return true;
-        if (passes >= PLAIN_PASSES)
+        if (passes >= PLAIN_PASSES) {
             chains_follow(heap, tracer);
+            if (!tracer->drain(heap)) // [weak.drained]
+                return false;
+        }
         pass.kept_more = pass.some_waiting = false;
         handles_each(heap, tracer->whole, HANDLE_DEPENDENT_KINDS, keep_dependent, &pass);
     }

@@ -3,6 +3,9 @@
 //   1. dependent handles keep their values       4. dependent handles again
 //   2. short weak handles are cleared            5. every other weak reference is cleared
 //   3. dead finalizable objects are resurrected
+//
+// [weak.drained] A pass over the dependent handles that keeps nothing is the last, so the tracer is
+// drained before each. Otherwise a key could be reached afterwards, and its value lost.
 #pragma once
 #include "core/tracer.h"
 

@@ -26,6 +26,7 @@ FAULTS = [
     Fault("pin-in-compaction", "core/compact.c", "«roots_each_pinned(heap, true, pin)»;", "shadow.stepped"),
     Fault("root-awaiting-finalizer", "core/roots.c", "«finalizers_keep_ready(heap, tracer)»;", "shadow.stepped"),
     Fault("root-at-end-of-mark", "core/background.c", "«roots_keep_all(heap, &mark_tracer)»;\n    allow(", "unit.marking"),
+    Fault("root-behind-chain", "core/weak.c", "if (!«tracer->drain(heap)»)", "unit.graphs", "true"),
     Fault("root-in-type", "core/evacuate.c", "«keep_for(heap, worker, cell_of(holder), host_hidden_reference(host_type(holder)), 0)»;", "shadow.stepped"),
     Fault("fix-interior-root", "core/roots.c", "«(root->value - (char *)root->object)»;", "shadow.stepped", "0"),
     Fault("fix-interior-handle", "core/weak.c", "«*(char **)handle->extra += (char *)survivor - (char *)handle->object»;", "shadow.stepped"),

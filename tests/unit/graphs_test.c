@@ -176,6 +176,39 @@ TEST(a_deep_graph_of_wide_objects)
     collect_every_way(&shapes[2]);
 }
 
+// Makes a node that leads to a new key, whose value is `value`.
+static struct object *way_to(struct object *value, struct handle **handle)
+{
+    struct object *way = node_new(1, 0, 0), *key = node_new(0, 0, 0);
+    object_set(thread, way, 0, key);
+    *handle = handle_new(heap, HANDLE_DEPENDENT, key, value);
+    return way;
+}
+
+// Each value of the chain has more children than the lists hold, and each child leads to a key.
+// Nothing is collected while it is built.
+TEST(a_chain_of_wide_dependent_values)
+{
+    enum { LINK_COUNT = 12 };
+    static struct handle *handles[LINK_COUNT][BUSH_SLOTS];
+    start_stepped(TINY_LISTS);
+    struct object *bush = node_new(0, 0, 0);
+    for (size_t link = 0; link < LINK_COUNT; link++) {
+        struct object *next = bush;
+        bush = node_new(BUSH_SLOTS, 0, 0);
+        for (size_t slot = 0; slot < BUSH_SLOTS; slot++)
+            object_set(thread, bush, slot,
+                       way_to(slot ? node_new(0, slot, 0) : next, &handles[link][slot]));
+    }
+    thread->roots[ROOT_GRAPH] = bush;
+    tenure_all();
+    collect_in_background();
+    for (size_t link = 0; link < LINK_COUNT; link++) {
+        for (size_t slot = 0; slot < BUSH_SLOTS; slot++)
+            assert_int_equal(node_id(handles[link][slot]->extra), slot);
+    }
+}
+
 static void collect_with_many_workers(const char *options)
 {
     start_with_helpers(options);
@@ -200,6 +233,7 @@ int main(void)
         HEAP_TEST(a_very_deep_graph),
         HEAP_TEST(a_very_wide_graph),
         HEAP_TEST(a_deep_graph_of_wide_objects),
+        HEAP_TEST(a_chain_of_wide_dependent_values),
         HEAP_TEST(more_workers_than_cores),
         HEAP_TEST(many_workers_with_tiny_lists),
     };
