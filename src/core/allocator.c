@@ -37,12 +37,6 @@ static void close_hole(struct heap *heap, struct area *area, bool reuse_rest)
     area->start = area->next = area->end = NULL;
 }
 
-INLINE void prefetch_hole(const struct hole *hole)
-{
-    for (size_t offset = 0; offset < HOLE_PREFETCH_BYTES; offset += CACHE_LINE_BYTES)
-        __builtin_prefetch((const char *)hole + offset, 1);
-}
-
 // Opens the region's first hole that fits. Those before it stay listed only if `keep_others`.
 static bool open_hole(const struct map *map, struct area *area, size_t bytes, bool keep_others)
 {
@@ -57,7 +51,7 @@ static bool open_hole(const struct map *map, struct area *area, size_t bytes, bo
             area->start = area->next = (char *)hole;
             area->end = area->start + hole->bytes;
             if (hole->next != NO_HOLE)
-                prefetch_hole(hole_at(map, area->region, hole->next));
+                prefetch_range(hole_at(map, area->region, hole->next), HOLE_PREFETCH_BYTES, true);
             return true;
         }
     }

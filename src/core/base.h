@@ -51,6 +51,16 @@ INLINE void fence_release(void)
 #endif
 }
 
+INLINE void prefetch_range(const void *start, size_t bytes, bool for_writing)
+{
+    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE_BYTES) {
+        if (for_writing)
+            __builtin_prefetch((const char *)start + offset, 1);
+        else
+            __builtin_prefetch((const char *)start + offset);
+    }
+}
+
 struct heap;
 struct object; // Only the host knows what is inside.
 

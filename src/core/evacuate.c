@@ -306,8 +306,7 @@ INLINE void prefetch_cards(const struct map *map, uint64_t entry)
     const char *start = taken_cards_start(map, entry);
     for (unsigned bits = taken_cards_bits(entry); bits; bits &= bits - 1) {
         const char *card = start + (size_t)__builtin_ctz(bits) * CARD_BYTES;
-        for (int offset = -CACHE_LINE_BYTES; offset < CARD_BYTES; offset += CACHE_LINE_BYTES)
-            __builtin_prefetch(card + offset, 1);
+        prefetch_range(card - CACHE_LINE_BYTES, CACHE_LINE_BYTES + CARD_BYTES, true);
     }
     bitmap_prefetch(map->starts, map_bit(map, start));
     __builtin_prefetch(&map->regions[map_block(map, start)]);

@@ -138,9 +138,7 @@ void handles_find_young_values(struct heap *heap)
     for (uint32_t number = handles->lists[HANDLE_DEPENDENT].all; number;) {
         const struct handle_clump *clump = clump_at(handles, number);
         // The list runs backwards and skips rows, which the processor does not foresee.
-        const char *next_values = (const char *)&first_of(handles, clump->next, 1)->extra;
-        for (size_t offset = 0; offset < HANDLE_ROW_BYTES; offset += CACHE_LINE_BYTES)
-            __builtin_prefetch(next_values + offset);
+        prefetch_range(&first_of(handles, clump->next, 1)->extra, HANDLE_ROW_BYTES, false);
         uint64_t found = 0;
         for (uint64_t bits = clump->used & ~clump->young; bits; bits &= bits - 1) {
             if (heap_is_young(heap, first_of(handles, number, bits)->extra))

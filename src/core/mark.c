@@ -132,8 +132,7 @@ INLINE void rescan_object(void *state, struct object *object)
 
 INLINE void prefetch_half_page(const struct map *map, const char *start)
 {
-    for (size_t offset = 0; offset < HALF_PAGE_BYTES; offset += CACHE_LINE_BYTES)
-        __builtin_prefetch(start + offset);
+    prefetch_range(start, HALF_PAGE_BYTES, false);
     bitmap_prefetch(map->starts, map_bit(map, start));
     bitmap_prefetch(map->marks, map_bit(map, start));
 }
@@ -239,8 +238,7 @@ INLINE void take_steps(struct heap *heap, struct marker *marker, bool shared)
         } else if (has_next && in - out < PREFETCH_QUEUE) {
             const uintptr_t entry = queue[in++ % PREFETCH_QUEUE] = *--scan.top;
             __builtin_prefetch((const char *)entry);
-            for (ptrdiff_t offset = -NEAR_BYTES; offset <= NEAR_BYTES; offset += CACHE_LINE_BYTES)
-                __builtin_prefetch((const char *)entry + offset);
+            prefetch_range((const char *)entry - NEAR_BYTES, 2 * NEAR_BYTES + 1, false);
             continue;
         } else if (in > out) {
             last = queue[out++ % PREFETCH_QUEUE];
