@@ -24,7 +24,7 @@ def read(folder: Path) -> list[dict[str, str]]:
 
 
 def main(first: Path, others: list[Path], destination: Path) -> None:
-    distinct = {what_is_compiled(entry): entry for entry in read(first)}
+    distinct = {what_is_compiled(entry): entry for entry in reversed(read(first))}  # The earliest wins.
     for other in others:
         known = {entry["file"] for entry in distinct.values()}
         distinct |= {(entry["file"],): entry for entry in read(other) if entry["file"] not in known}

@@ -8,8 +8,8 @@ struct run {
     uint64_t steps;
     unsigned thread_count;
     bool stepped; // There are no helpers, and the program moves the marker between its own stores.
-    // The heap swings by tens of megabytes, the program changes its wishes, and it rests for seconds,
-    // which only a simulated clock can afford.
+    // The heap swings by tens of megabytes, the program changes its wishes, and it rests for
+    // seconds, which only a simulated clock can afford.
     bool is_moody;
     bool reports;
     // Without a heap limit, memory may run out only in this many first steps. Then `end_faults` is

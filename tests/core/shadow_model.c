@@ -10,14 +10,11 @@
 
 int main(int argc, char **argv)
 {
-    static const struct option flags[] = {{"seed", required_argument, NULL, 's'},
-                                          {"seeds", required_argument, NULL, 'n'},
-                                          {"steps", required_argument, NULL, 'l'},
-                                          {"threads", required_argument, NULL, 't'},
-                                          {"stepped", no_argument, NULL, 'p'},
-                                          {"moody", no_argument, NULL, 'm'},
-                                          {"demo", no_argument, NULL, 'd'},
-                                          {NULL, 0, NULL, 0}};
+    static const struct option flags[] = {
+        {"seed", required_argument, NULL, 's'},  {"seeds", required_argument, NULL, 'n'},
+        {"steps", required_argument, NULL, 'l'}, {"threads", required_argument, NULL, 't'},
+        {"stepped", no_argument, NULL, 'p'},     {"moody", no_argument, NULL, 'm'},
+        {"demo", no_argument, NULL, 'd'},        {NULL, 0, NULL, 0}};
     struct run run = {.steps = 200000, .thread_count = 1};
     uint64_t first_seed = 1, seed_count = 1;
     for (int flag; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) {

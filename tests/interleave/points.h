@@ -1,6 +1,6 @@
-// points.h: comes before every file of an interleaved program, and lets the scheduler change threads
-// after each atomic access. The collector shares memory in no other way, which ThreadSanitizer
-// checks, so that reaches every order in which its threads' steps can fall.
+// points.h: comes before every file of an interleaved program, and lets the scheduler change
+// threads after each atomic access. The collector shares memory in no other way, which
+// ThreadSanitizer checks, so that reaches every order in which its threads' steps can fall.
 #pragma once
 #include <stdint.h>
 

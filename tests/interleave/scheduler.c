@@ -219,7 +219,8 @@ uint64_t scheduler_now_ns(void)
     return now_ns;
 }
 
-// The linker sends the start of the program here, so that its first thread is a fiber like the rest.
+// The linker sends the start of the program here, so that its first thread is a fiber like the
+// rest.
 int start_program(int count, char **words) __asm__("__wrap_main");
 int real_main(int count, char **words) __asm__("__real_main");
 

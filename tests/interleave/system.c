@@ -1,4 +1,5 @@
-// system.c: the linker sends here every call that waits, starts a thread, or asks about the machine.
+// system.c: the linker sends here every call that waits, starts a thread, or asks about the
+// machine.
 #include "core/host_extras.h"
 #include "core/lock.h"
 #include "core/machine.h"

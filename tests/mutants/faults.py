@@ -15,6 +15,11 @@ class Fault:
 FAULTS = [
     Fault("fence-before-rescan", "core/mark.c", "«os_fence_all_threads()»;", "unit.marking"),
     Fault("fence-against-markers", "core/collect.c", "«background_wait_for_markers(heap)»;", "unit.marking"),
+    Fault("fence-of-finish", "core/background.c", "if (!«turnstile_is_empty(turnstile_read(&background->turnstile))»)\n        return false;", "interleave.core", "true"),
+    Fault("race-to-copy", "core/evacuate.c", "    if («parallel»)", "interleave.core", "false"),
+    Fault("race-to-mark", "core/mark.c", "set_marks(&scan->map, object, size, «shared»);", "interleave.core", "false"),
+    Fault("race-to-set-start-bit", "core/mutator.c", "map_bit(&heap->map, cell), «true»);", "interleave.core", "false"),
+    Fault("race-for-packet", "core/work.c", "«((list >> 32) + 1)» << 32", "interleave.core", "0"),
     Fault("barrier-of-copies", "core/evacuate.c", "«cards_dirty(&scan->map, slot)»;", "shadow.stepped"),
     Fault("barrier-into-slices", "core/evacuate.c", "«slices_remember(scan->heap, slot, age)»;", "unit.slices"),
     Fault("barrier-of-survivors", "core/evacuate.c", "«mark_shade(scan->heap, &scan->worker->marker, target)»;", "unit.marking"),
