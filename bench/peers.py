@@ -79,7 +79,7 @@ def _run_once(program: Path, arguments: Sequence[str], environment: Sequence[str
 def allocators_for(name: str) -> list[str]:
     if name == "new-heap" or name in FEATURES:
         return ["gari", "boehm"]
-    return ["gari", *(peer for peer in PEERS if peer != "mimalloc" or "scheme" not in name)]
+    return ["gari", *(peer for peer in PEERS if peer != "mimalloc" or PROGRAMS[name].workload != "scheme")]
 
 
 def one_round(folder: Path, name: str, settings: str | None, shrink: int = 1) -> dict[str, Run]:
