@@ -1,4 +1,4 @@
-# The random programs of tests/core and tests/soak, with their threads run by scheduler.h.
+# The random programs of tests/core and tests/soak, and pool.c, with their threads run by scheduler.h.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_program(GARI_PYTHON python3)
@@ -9,20 +9,28 @@ file(READ system.c replacements)
 string(REGEX MATCHALL "\nREPLACE\\([^,]+, [a-z_]+" replacements "${replacements}")
 list(TRANSFORM replacements REPLACE ".*, " "LINKER:--wrap=")
 
+# A library of objects, for programs whose every file is compiled with points.h.
 function(add_interleaved name)
-  add_executable(${name} scheduler.c system.c ${ARGN})
-  target_compile_options(${name} PRIVATE -UNDEBUG -Wno-unused-value
+  add_library(${name} OBJECT scheduler.c system.c ${ARGN})
+  target_compile_options(${name} PUBLIC -UNDEBUG -fno-strict-aliasing -Wno-unused-value
                          "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/points.h")
-  target_link_options(${name} PRIVATE LINKER:--wrap=main ${replacements})
+  target_link_options(${name} PUBLIC LINKER:--wrap=main ${replacements})
 endfunction()
 
-add_interleaved(interleaved_core ../core/program.c ../core/shadow.c ../core/shadow_model.c
-                ../core/world.c)
-gari_add_core(interleaved_core ${PROJECT_SOURCE_DIR}/tests/core)
-add_interleaved(interleaved_libgari ../soak/subject.c ../embed/model.c ../embed/support.c)
-gari_add_embed(interleaved_libgari)
-target_link_libraries(interleaved_libgari PRIVATE PkgConfig::CMOCKA)
+add_interleaved(core_with_points ../core/world.c)
+gari_add_core(core_with_points ${PROJECT_SOURCE_DIR}/tests/core)
+target_include_directories(core_with_points INTERFACE ../core)
+add_executable(interleaved_core ../core/program.c ../core/shadow.c ../core/shadow_model.c)
+target_link_libraries(interleaved_core PRIVATE core_with_points)
+add_executable(interleaved_pool pool.c)
+target_link_libraries(interleaved_pool PRIVATE core_with_points)
+
+add_interleaved(libgari_with_points)
+gari_add_embed(libgari_with_points)
+add_executable(interleaved_libgari ../soak/subject.c ../embed/model.c ../embed/support.c)
+target_link_libraries(interleaved_libgari PRIVATE libgari_with_points PkgConfig::CMOCKA)
 
 set(explore ${GARI_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/explore.py --build-dir ${PROJECT_BINARY_DIR})
 add_test(NAME interleave.core COMMAND ${explore} core --seed 1 --runs 600)
 add_test(NAME interleave.libgari COMMAND ${explore} libgari --seed 1 --runs 200)
+add_test(NAME interleave.pool COMMAND ${explore} pool --seed 1 --runs 200)

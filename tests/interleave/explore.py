@@ -51,7 +51,11 @@ def on_libgari(random: Random, folder: Path, seed: int) -> Run:
     return Run({"SCHEDULE": str(seed), "GARI_OPTIONS": f"{options},seed={seed}"}, command, range(seed, seed + 2))
 
 
-PROGRAMS = {"core": on_core, "libgari": on_libgari}
+def on_pool(_: Random, folder: Path, seed: int) -> Run:
+    return Run({"SCHEDULE": str(seed)}, [str(folder / "interleaved_pool")])
+
+
+PROGRAMS = {"core": on_core, "libgari": on_libgari, "pool": on_pool}
 
 
 def perform(run: Run) -> str:

@@ -19,7 +19,7 @@ FAULTS = [
     Fault("race-to-copy", "core/evacuate.c", "    if («parallel»)", "interleave.core", "false"),
     Fault("race-to-mark", "core/mark.c", "set_marks(&scan->map, object, size, «shared»);", "interleave.core", "false"),
     Fault("race-to-set-start-bit", "core/mutator.c", "map_bit(&heap->map, cell), «true»);", "interleave.core", "false"),
-    Fault("race-for-packet", "core/work.c", "«((list >> 32) + 1)» << 32", "interleave.core", "0"),
+    Fault("race-for-packet", "core/work.c", "«((list >> 32) + 1)» << 32", "interleave.pool", "0"),
     Fault("barrier-of-copies", "core/evacuate.c", "«cards_dirty(&scan->map, slot)»;", "shadow.stepped"),
     Fault("barrier-into-slices", "core/evacuate.c", "«slices_remember(scan->heap, slot, age)»;", "unit.slices"),
     Fault("barrier-of-survivors", "core/evacuate.c", "«mark_shade(scan->heap, &scan->worker->marker, target)»;", "unit.marking"),

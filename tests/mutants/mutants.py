@@ -11,7 +11,7 @@ from faults import FAULTS, Fault
 
 HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parents[1]
-TARGETS = ["shadow_model", "unit_graphs", "unit_marking", "unit_slices", "interleaved_core", "embed_client", "gari_clr"]
+TARGETS = "shadow_model unit_graphs unit_marking unit_slices interleaved_core interleaved_pool embed_client gari_clr".split()
 
 
 def with_fault(source: str, fault: Fault) -> str:
