@@ -172,6 +172,7 @@ GARI_API void gari_fork_child(gari_thread *t);
 // thread shares two of them, each must use one only inside gari_blocking of the other.
 GARI_INLINE gari_thread *gari_attach(gari_heap *heap);
 // Disposes what gari_using still holds. A thread that exits is detached, without disposal.
+// The block of a GARI_ROOTS may end later, but that of a GARI_SCOPE must have ended.
 GARI_API void gari_detach(gari_thread *t);
 // The calling thread's attachment, or null.
 GARI_API gari_thread *gari_current(gari_heap *heap);

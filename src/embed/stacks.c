@@ -124,6 +124,24 @@ void stack_each_word(const gari_stack *stack, void (*visit)(void *state, uintptr
                          &(struct fake_scan){stack->saved.fake_stack, visit, state});
 }
 
+// A cancellation leaves frames on the list that have since been written over.
+static bool is_open(const gari_stack *stack, const char *top, gari_frame *frame)
+{
+    void *fake_stack = asan_current_fake_stack ? asan_current_fake_stack() : NULL;
+    uintptr_t innermost = 0;
+    if (((const char *)frame >= top && (const char *)frame <= stack->end - sizeof *frame) ||
+        (fake_stack && asan_find_fake_frame(fake_stack, frame, NULL, NULL)))
+        copy_words(&innermost, (const uintptr_t *)&frame->innermost, 1);
+    return innermost == (uintptr_t)&stack->frames;
+}
+
+void stack_disown_frames(gari_stack *stack)
+{
+    const char *top = stack->is_running ? __builtin_frame_address(0) : stack->saved.top;
+    for (gari_frame *frame = stack->frames; is_open(stack, top, frame); frame = frame->outer)
+        frame->innermost = &frame->outer;
+}
+
 gari_stack *gari_stack_new(gari_thread *t, void *lowest, size_t bytes)
 {
     struct thread *thread = thread_of(t, __func__);

@@ -28,6 +28,9 @@ void stack_unregister(gari_stack *stack);
 void stack_activate(struct thread *thread, gari_stack *stack);
 // Notes that the thread's stack is in use as far as the caller's frame.
 void stack_save(struct thread *thread);
+// The calling thread is giving up its own stack's record, which may then be reused or freed. Blocks
+// of roots that are still open will end without writing to it.
+void stack_disown_frames(gari_stack *stack);
 // The calling thread is ending, and its fake stack with it. Coroutines that last ran on it go on.
 void stacks_forget_fake_stack(void);
 // Visits every word that may be one of a stopped stack's variables.

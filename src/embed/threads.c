@@ -120,6 +120,7 @@ void gari_detach(gari_thread *t)
 {
     struct thread *thread = thread_of(t, __func__);
     dispose_down_to(&thread->own_stack, 0, thread->stack);
+    stack_disown_frames(&thread->own_stack);
     thread->context.next = thread->shown.next;
     detach(thread);
 }

@@ -164,6 +164,76 @@ TEST(a_blocking_thread_keeps_its_locals_and_may_reenter)
     assert_true(gari_collection_count(t, 2) >= 2 && is_list(list, 100));
 }
 
+static pthread_barrier_t meeting;
+
+static void *meet_twice(void *unused)
+{
+    pthread_barrier_wait(&meeting);
+    pthread_barrier_wait(&meeting);
+    return unused;
+}
+
+// It is given the record that the other thread has just left.
+static void *attach_next(void *unused)
+{
+    gari_thread *t = gari_attach(heap);
+    node *list = new_list(t, 10);
+    GARI_ROOTS(t, list);
+    gari_blocking(t, meet_twice, NULL);
+    REQUIRE(gari_total_memory(t, true) == 10 * sizeof(node) && is_list(list, 10));
+    return unused;
+}
+
+TEST(a_thread_may_detach_inside_blocks_of_roots)
+{
+    gari_thread *t = START(PRECISE, .options = "verify");
+    pthread_t other;
+    pthread_barrier_init(&meeting, NULL, 2);
+    {
+        node *outer = new_node(t, 1), *inner = NULL;
+        GARI_ROOTS(t, outer);
+        GARI_ROOTS(t, inner);
+        gari_detach(t);
+        other = spawn(attach_next);
+        pthread_barrier_wait(&meeting);
+    }
+    pthread_barrier_wait(&meeting);
+    join(&other);
+    pthread_barrier_destroy(&meeting);
+}
+
+// The checkers see what goes wrong here.
+TEST(a_heap_may_be_freed_inside_a_block_of_roots)
+{
+    gari_thread *t = START(.workers = 1);
+    node *list = new_list(t, 10);
+    GARI_ROOTS(t, list);
+    free_heap(NULL);
+}
+
+static NOINLINE void jump_out_of_roots(gari_thread *t, size_t depth)
+{
+    gari_frame *frame = __builtin_alloca(depth);
+    gari_frame_push(t, frame, NULL, 0);
+    frame->outer = (gari_frame *)8; // As later calls may leave it.
+    longjmp(on_oom, 1);
+}
+
+static NOINLINE void detach_after_a_jump(size_t depth)
+{
+    if (setjmp(on_oom) == 0)
+        jump_out_of_roots(gari_attach(heap), depth);
+    gari_detach(gari_current(heap));
+}
+
+// A cancelled thread's cleanup handler does this.
+TEST(a_thread_may_detach_after_jumping_out_of_roots)
+{
+    gari_detach(START(PRECISE));
+    for (size_t depth = sizeof(gari_frame); depth < 1024; depth += 16)
+        detach_after_a_jump(depth);
+}
+
 #ifdef _WIN32 // Its threads cannot be cancelled.
 #define CANCELLATION_CASES
 #else
@@ -276,5 +346,8 @@ TEST(the_first_stack_may_grow_after_attaching)
 SUITE(threads, CASE(threads_share_a_lock_free_list), CASE(threads_agree_on_hashes),
       CASE(threads_run_out_of_memory_together), CASE(a_polling_thread_lets_others_collect),
       CASE(a_blocking_thread_keeps_its_locals_and_may_reenter),
+      CASE(a_thread_may_detach_inside_blocks_of_roots),
+      CASE(a_heap_may_be_freed_inside_a_block_of_roots),
+      CASE(a_thread_may_detach_after_jumping_out_of_roots),
       CANCELLATION_CASES CASE(the_finalizer_thread_runs_them_all), CASE(heaps_are_independent),
       CASE(the_first_stack_may_grow_after_attaching))
