@@ -186,7 +186,8 @@ GARI_INLINE void gari_poll(gari_thread *t);
 // bytes of pinned objects. It must return normally, unless the thread is cancelled or exits.
 // Safepoint.
 GARI_API void *gari_blocking(gari_thread *t, void *(*call)(void *argument), void *argument);
-// From inside gari_blocking: runs `call`, which may use the heap and must return normally.
+// From inside gari_blocking: runs `call`, which may use the heap. It must return normally, unless
+// the thread is cancelled or exits.
 GARI_API void *gari_reenter(gari_thread *t, void *(*call)(gari_thread *t, void *argument),
                             void *argument);
 

@@ -218,6 +218,8 @@ auto blocking(gari_thread *t, Call call)
                     inner();
                 } catch (...) {
                     error = std::current_exception();
+                    if (!error) // The thread is being cancelled, or is exiting.
+                        throw;
                 }
                 return nullptr;
             },

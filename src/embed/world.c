@@ -233,9 +233,11 @@ static void resume(void *thread)
     show_context(thread);
 }
 
+// A thread that is cancelled or exits inside gari_reenter is running already.
 static void come_back(void *thread)
 {
-    os_call_keeping_errors(resume, thread);
+    if (!((struct thread *)thread)->running)
+        os_call_keeping_errors(resume, thread);
 }
 
 // A thread that is cancelled or exits comes back too, or a pause could read its unwound stack.

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <new>
+#include <pthread.h>
 #include <stdexcept>
 #include <string>
 
@@ -87,6 +88,30 @@ void blocking_returns_and_throws(gari_thread *t)
     }
 }
 
+#ifdef __GLIBC__ // Elsewhere a cancellation runs no destructors.
+void *get_cancelled(void *heap)
+{
+    const gari::attachment t(static_cast<gari_heap *>(heap));
+    gari::scope scope(t);
+    scope.use(make_node(t, 'c', file_type));
+    gari::blocking(t, [] {
+        pthread_cancel(pthread_self());
+        pthread_testcancel();
+    });
+    return nullptr;
+}
+
+void blocking_may_be_cancelled(gari_thread *t)
+{
+    pthread_t thread;
+    void *result = nullptr;
+    closed.clear();
+    REQUIRE(pthread_create(&thread, nullptr, get_cancelled, gari_heap_of(t)) == 0);
+    gari::blocking(t, [&] { pthread_join(thread, &result); });
+    REQUIRE(result == PTHREAD_CANCELED && closed == "c");
+}
+#endif
+
 } // namespace
 
 int main()
@@ -102,4 +127,7 @@ int main()
     members_run_the_barrier(t);
     running_out_throws_through_scopes(t);
     blocking_returns_and_throws(t);
+#ifdef __GLIBC__
+    blocking_may_be_cancelled(t);
+#endif
 }

@@ -237,7 +237,8 @@ TEST(a_thread_may_detach_after_jumping_out_of_roots)
 #ifdef _WIN32 // Its threads cannot be cancelled.
 #define CANCELLATION_CASES
 #else
-#define CANCELLATION_CASES CASE(a_thread_may_be_cancelled_while_blocking),
+#define CANCELLATION_CASES                                                                         \
+    CASE(a_thread_may_be_cancelled_while_blocking), CASE(a_thread_may_exit_while_blocking_again),
 
 static void *wait_to_be_cancelled(void *unused)
 {
@@ -288,6 +289,36 @@ TEST(a_thread_may_be_cancelled_while_blocking)
     while (pthread_tryjoin_np(other, NULL) == EBUSY)
         gari_collect(t, 0, GARI_FORCED);
     assert_true(is_done);
+}
+
+static void *exit_thread(void *unused)
+{
+    pthread_exit(unused);
+}
+
+static void *block_again(gari_thread *t, void *unused)
+{
+    new_list(t, 10);
+    return gari_blocking(t, exit_thread, unused);
+}
+
+static void *reenter_and_block(void *t)
+{
+    return gari_reenter(t, block_again, NULL);
+}
+
+static void *block_twice(void *unused)
+{
+    gari_thread *t = gari_attach(heap);
+    gari_blocking(t, reenter_and_block, t);
+    return unused;
+}
+
+TEST(a_thread_may_exit_while_blocking_again)
+{
+    gari_thread *t = START(PRECISE, .options = "verify");
+    run_threads(t, block_twice);
+    assert_int_equal(gari_total_memory(t, true), 0);
 }
 #endif
 
