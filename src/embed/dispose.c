@@ -52,7 +52,7 @@ void dispose_down_to(gari_stack *stack, size_t count, gari_stack *running)
 void gari_unwind(const gari_mark *mark)
 {
     gari_stack *stack = mark->stack;
-    struct thread *thread = thread_of(&stack->thread->shown, __func__);
+    struct thread *thread = thread_of((gari_thread *)stack_arrival(stack), __func__);
     stack_activate(thread, stack); // The jump may have come from a coroutine.
     stack->frames = mark->frames;
     dispose_down_to(stack, mark->using_count, stack);

@@ -21,6 +21,7 @@ gari_stack stack_of_this_thread(void)
 
 void stack_register(gari_heap *heap, gari_stack *stack)
 {
+    stack->heap = heap;
     stack->next = heap->stacks;
     if (stack->next)
         stack->next->link = &stack->next;
@@ -45,6 +46,13 @@ void stack_activate(struct thread *thread, gari_stack *stack)
     stack->thread = thread;
     thread->stack = stack;
     thread->shown.frames = &stack->frames;
+}
+
+struct thread *stack_arrival(const gari_stack *stack)
+{
+    return stack->is_running || stack == &stack->thread->own_stack
+               ? stack->thread
+               : (struct thread *)gari_current(stack->heap);
 }
 
 NOINLINE void stack_save(struct thread *thread)
@@ -168,7 +176,7 @@ NOINLINE gari_thread *gari_stack_switch(gari_thread *t, gari_stack *to, void (*s
     stack_save(thread);
     stack_activate(thread, to);
     swap(argument);
-    thread = from->thread;
+    thread = stack_arrival(from);
     stack_activate(thread, from); // A coroutine that ended by returning has not done this.
     from->saved = outer;
     return &thread->shown;

@@ -16,6 +16,7 @@ struct gari_stack {
     gari_frame *frames;
     void **used; // What gari_using holds, as plain pointers.
     size_t used_count, used_room;
+    gari_heap *heap;
     struct thread *thread; // That is on it, or was last.
     bool is_running;
     gari_stack *next, **link; // Under the registry's lock.
@@ -26,6 +27,9 @@ gari_stack stack_of_this_thread(void);
 void stack_register(gari_heap *heap, gari_stack *stack);
 void stack_unregister(gari_stack *stack);
 void stack_activate(struct thread *thread, gari_stack *stack);
+// The thread that has just come to the stack. Only gari_stack_switch says so beforehand: a jump, or
+// the end of a coroutine, may bring another thread than the one that was there last.
+struct thread *stack_arrival(const gari_stack *stack);
 // Notes that the thread's stack is in use as far as the caller's frame.
 void stack_save(struct thread *thread);
 // The calling thread is giving up its own stack's record, which may then be reused or freed. Blocks

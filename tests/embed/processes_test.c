@@ -113,6 +113,67 @@ TEST(coroutines_keep_their_own_roots_and_scopes)
     }
 }
 
+static ucontext_t landing; // A fortified longjmp may refuse to change stacks.
+static bool child_jumps, has_jumped;
+
+// It yields to the first thread's own stack, past its parent, and another thread resumes it.
+static void be_child(void)
+{
+    gari_stack_switch(gari_current(heap), NULL, swap_out, &coroutines[1]);
+    has_jumped = child_jumps;
+    if (child_jumps)
+        setcontext(&landing);
+}
+
+static void swap_to_child(void *unused)
+{
+    (void)unused;
+    coroutines[1].caller = coroutines[0].caller;
+    swapcontext(&coroutines[0].own, &coroutines[1].own);
+}
+
+static void swap_out_for_good(void *unused)
+{
+    (void)unused;
+    setcontext(&coroutines[1].caller);
+}
+
+static void be_parent(void)
+{
+    const gari_mark mark = gari_save(gari_current(heap));
+    has_jumped = false;
+    getcontext(&landing);
+    if (has_jumped)
+        gari_unwind(&mark);
+    else
+        REQUIRE(gari_stack_switch(gari_current(heap), coroutines[1].stack, swap_to_child, NULL) ==
+                gari_current(heap));
+    gari_thread *t = gari_current(heap);
+    const node *list = new_list(t, 40);
+    move_all(t);
+    coroutines[0].progress = is_list(list, 40);
+    gari_stack_switch(t, NULL, swap_out_for_good, NULL);
+}
+
+TEST(a_coroutine_may_end_on_another_thread_than_its_parent_was_on)
+{
+    for (int jumps = 0; jumps < 2; jumps++) {
+        child_jumps = jumps;
+        gari_thread *t = START(.options = "verify");
+        prepare(t, &coroutines[0], be_parent);
+        prepare(t, &coroutines[1], be_child);
+        coroutines[1].own.uc_link = &coroutines[0].own;
+        makecontext(&coroutines[1].own, be_child, 0);
+        resume(t, &coroutines[0]);
+        gari_blocking(t, run_on_a_thread, &coroutines[1]);
+        assert_true(coroutines[0].progress);
+        for (size_t i = 0; i < LENGTH(coroutines); i++) {
+            gari_stack_free(t, coroutines[i].stack);
+            free(coroutines[i].memory);
+        }
+    }
+}
+
 enum { TURN_COUNT = 3000 };
 
 static void hold_lists_across_turns(void)
@@ -244,6 +305,7 @@ TEST(a_heap_with_its_first_object_takes_under_a_megabyte)
 }
 
 SUITE(processes, CASE(coroutines_keep_their_own_roots_and_scopes),
+      CASE(a_coroutine_may_end_on_another_thread_than_its_parent_was_on),
       CASE(coroutines_wander_between_threads_that_collect), CASE(both_sides_of_a_fork_go_on),
       CASE(no_signal_handler_is_installed),
       CASE(a_heap_with_its_first_object_takes_under_a_megabyte))
