@@ -12,6 +12,8 @@ static void *prepare(struct thread *thread, void *unused)
     world_freeze(thread);
     lock_acquire(&core->lock);
     thread_run_alone(thread);
+    // Not left until afterwards: the next heap would take the deferral for the program's own.
+    os_restore_cancellation(thread->cancel_state);
     return unused;
 }
 
@@ -31,6 +33,7 @@ static struct thread *prepared_thread(gari_thread *t, const char *call)
 static void resume(struct thread *thread, bool with_helpers)
 {
     gari_heap *heap = thread->heap;
+    thread->cancel_state = os_defer_cancellation();
     lock_release(&heap->core->lock);
     heap->refuses_helpers = false;
     if (with_helpers)

@@ -269,6 +269,19 @@ TEST(both_sides_of_a_fork_go_on)
     assert_true(is_list(list, 50000));
 }
 
+TEST(a_fork_with_two_heaps_leaves_the_thread_cancellable)
+{
+    gari_thread *t = START(PRECISE), *u = gari_attach(gari_heap_new(NULL));
+    gari_fork_prepare(t);
+    gari_fork_prepare(u);
+    gari_fork_parent(t);
+    gari_fork_parent(u);
+    gari_heap_free(gari_heap_of(u));
+    int before = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, &before);
+    assert_int_equal(before, PTHREAD_CANCEL_ENABLE);
+}
+
 TEST(no_signal_handler_is_installed)
 {
     struct sigaction before[NSIG] = {0}, after = {0};
@@ -307,5 +320,6 @@ TEST(a_heap_with_its_first_object_takes_under_a_megabyte)
 SUITE(processes, CASE(coroutines_keep_their_own_roots_and_scopes),
       CASE(a_coroutine_may_end_on_another_thread_than_its_parent_was_on),
       CASE(coroutines_wander_between_threads_that_collect), CASE(both_sides_of_a_fork_go_on),
+      CASE(a_fork_with_two_heaps_leaves_the_thread_cancellable),
       CASE(no_signal_handler_is_installed),
       CASE(a_heap_with_its_first_object_takes_under_a_megabyte))
