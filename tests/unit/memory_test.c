@@ -237,6 +237,18 @@ TEST(an_object_that_cannot_be_registered_for_finalizing_leaves_no_trace)
     }
 }
 
+TEST(a_stale_word_does_not_keep_a_large_object_that_was_taken_back)
+{
+    start_stepped("verify");
+    finalizers_destroy(&heap->finalizers);
+    assert_null(object_new(thread, &leaf_type, 0, LARGE_OBJECT_BYTES, ALLOCATE_FINALIZABLE));
+    thread->roots[ROOT_SPARE] =
+        map_block_start(&heap->map, heap->spaces[SPACE_YOUNG_LARGE].regions.first);
+    thread->root_flags[ROOT_SPARE] = ROOT_INTERIOR | ROOT_PINNED;
+    collect(2);
+    assert_int_equal(heap_used_bytes(heap), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -252,6 +264,7 @@ int main(void)
         HEAP_TEST(large_objects_move_only_for_an_aggressive_request),
         HEAP_TEST(a_full_heap_reuses_the_holes_between_pinned_objects),
         HEAP_TEST(an_object_that_cannot_be_registered_for_finalizing_leaves_no_trace),
+        HEAP_TEST(a_stale_word_does_not_keep_a_large_object_that_was_taken_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
