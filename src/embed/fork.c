@@ -44,10 +44,15 @@ static void resume(struct thread *thread, bool with_helpers)
     world_thaw(thread);
 }
 
+static void resume_parent(void *thread)
+{
+    resume(thread, ((struct thread *)thread)->heap->had_helpers);
+}
+
+// The caller has yet to ask why the fork failed, if it did.
 void gari_fork_parent(gari_thread *t)
 {
-    struct thread *thread = prepared_thread(t, __func__);
-    resume(thread, thread->heap->had_helpers);
+    os_call_keeping_errors(resume_parent, prepared_thread(t, __func__));
 }
 
 void gari_fork_child(gari_thread *t)
