@@ -136,6 +136,7 @@ typedef struct gari_config {
     // at `word & addr_mask` (by default, every bit outside `ref_mask`; never the low three). The
     // other bits survive a move. This holds for every slot, so if `ref_bits` is not zero a plain
     // pointer is not a reference. References to addresses outside the heap are ignored.
+    // Tags may use the low 3 bits and the high 16, or 17 on x64.
     uintptr_t ref_mask, ref_bits, addr_mask;
     // Called when an allocation fails even after compacting, with no lock held. It should longjmp
     // or throw; if it returns, or is null, gari reports and aborts. The limit is 256 KB higher
@@ -240,7 +241,8 @@ GARI_API bool gari_cas(gari_thread *t, void *slot, uintptr_t expected, uintptr_t
 GARI_API void gari_copy(gari_thread *t, void *to, size_t to_index, const void *from,
                         size_t from_index, size_t count);
 // The barrier for any number of plain stores to an object's slots, or to a container that it
-// traces. Call it after them, before the next safepoint.
+// traces. Call it after them, before the next safepoint. The marker may be reading the object, so
+// each store to a slot must be of the whole word, which memmove and qsort do not promise.
 GARI_API void gari_wrote(gari_thread *t, void *object);
 
 // ---- Roots ---- They are updated when their objects move.

@@ -146,6 +146,16 @@ static bool read_tagging(const gari_config *config, struct tagging *tagging)
     return !fault;
 }
 
+// Many arm64 kernels use bit 47 for addresses.
+static bool tags_fit(const struct map *map)
+{
+    const uintptr_t last_word = (uintptr_t)map->base + map->bytes - WORD_BYTES;
+    const bool fit = !(last_word & (map->tagging.mask | ~map->tagging.address_mask));
+    if (!fit)
+        say("gari_config: this system's addresses need 48 bits, so tags may use only the high 16");
+    return fit;
+}
+
 gari_heap *gari_heap_new(const gari_config *config)
 {
     static const gari_config defaults = {.size = sizeof(gari_config)};
@@ -177,6 +187,10 @@ gari_heap *gari_heap_new(const gari_config *config)
     heap->next = heaps;
     STORE(&heaps, heap, RELEASE); // A child of fork may find the list at any moment.
     lock_release(&heaps_lock);
+    if (!tags_fit(&heap->core->map)) {
+        gari_heap_free(heap);
+        return NULL;
+    }
     if (config->finalizer_thread && !finalizing_start(heap)) {
         say("gari_heap_new: cannot start the finalizer thread");
         gari_heap_free(heap);
