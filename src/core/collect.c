@@ -231,8 +231,7 @@ static bool has_room(struct heap *heap, struct need need)
     const bool found =
         (need.takes_pinned_hole && space_has_reusable(heap, SPACE_PINNED, need.bytes)) ||
         (blocks_room_bytes(&heap->blocks) >= need.spare_bytes &&
-         blocks_could_take(&heap->blocks, &heap->map,
-                           round_up(need.bytes + SPARE_BYTES, BLOCK_BYTES) >> BLOCK_SHIFT));
+         blocks_could_take(&heap->blocks, &heap->map, need.block_count));
     lock_release(&heap->lock);
     return found;
 }

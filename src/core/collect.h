@@ -20,6 +20,7 @@ void collect_automatically(struct heap *heap, enum reason reason, uint64_t seen)
 // What a failed allocation needs.
 struct need {
     size_t bytes;
+    size_t block_count; // Just what it asks for: a longer run may be free where that is refused.
     bool takes_pinned_hole;
     size_t spare_bytes; // Of free blocks, that there must be in all.
 };

@@ -258,9 +258,10 @@ static size_t handler_spare_bytes(const struct heap *heap)
 
 INLINE struct need need_of(const struct heap *heap, size_t bytes, bool sole, bool pinned)
 {
+    const size_t count = round_up(bytes + (sole ? 0 : SPARE_BYTES), BLOCK_BYTES) >> BLOCK_SHIFT;
     if (sole)
-        return (struct need){bytes, false, bytes + handler_spare_bytes(heap)};
-    return (struct need){bytes, pinned, pinned ? mutator_most_spare_bytes(heap) : 0};
+        return (struct need){bytes, count, false, bytes + handler_spare_bytes(heap)};
+    return (struct need){bytes, count, pinned, pinned ? mutator_most_spare_bytes(heap) : 0};
 }
 
 static struct object *allocate(struct heap *heap, struct context *context, size_t bytes,

@@ -7,6 +7,7 @@ function(add_test_core name)
   target_link_options(${name} PUBLIC ${ARGN})
 endfunction()
 add_test_core(test_core)
+add_test_core(test_core_inspected -DHOST_IS_INSPECTED=1)
 add_test_core(test_core_asan -UNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=all)
 add_test_core(test_core_tsan -UNDEBUG -fsanitize=thread)
 

@@ -15,3 +15,8 @@ foreach(part corruption graphs limits marking memory options policy slices survi
 endforeach()
 target_link_options(unit_marking PRIVATE LINKER:--wrap=os_fence_all_threads LINKER:--wrap=os_wait
                     LINKER:--wrap=background_parse_later)
+
+add_executable(unit_closing closing_test.c fixture.c)
+target_link_libraries(unit_closing PRIVATE test_core_inspected PkgConfig::CMOCKA)
+target_link_options(unit_closing PRIVATE LINKER:--wrap=os_commit)
+add_test(NAME unit.closing COMMAND unit_closing)
