@@ -73,6 +73,32 @@ static class CollectibleAssemblies
 
     public record struct Value(int Number);
 
+    public static class Caller
+    {
+        // The result keeps the call from being a tail call.
+        public static int Call(Action action)
+        {
+            action();
+            return 0;
+        }
+    }
+
+    // The stack walker reports the loader object from a variable of its own.
+    [Test]
+    static unsafe void ARunningMethodHoldsItsAssembly()
+    {
+        var kept = new StrongBox<object?>();
+        WeakReference context = Load(assembly => assembly.GetType(typeof(Caller).FullName!)!.GetMethod(nameof(Caller.Call)), kept);
+        var call = (delegate*<Action, int>)Heap.Apart(() => ((MethodInfo)kept.Value!).MethodHandle.GetFunctionPointer());
+        call(() =>
+        {
+            kept.Value = null;
+            Heap.Shake();
+            Assert.False(Unloads(context));
+        });
+        Assert.True(Unloads(context));
+    }
+
     [Test]
     static void StaticsSurviveMoves()
     {
