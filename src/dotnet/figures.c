@@ -1,4 +1,6 @@
-// figures.c: see figures.h. Callers are threads that a pause waits for, so the history holds still.
+// figures.c: see figures.h. Most callers are threads that a pause waits for, so the history holds
+// still. Counts, times, budgets and the bytes in use may be asked for during a pause too, by code
+// that a stale answer does not harm, such as that of GC.AddMemoryPressure.
 #include "dotnet/figures.h"
 
 enum { NS_PER_TICK = 100, NOT_IN_A_GENERATION = INT32_MAX };
