@@ -36,14 +36,16 @@ __attribute__((no_sanitize("thread"))) static void touch(void *start, size_t byt
 bool prefault_step(struct heap *heap)
 {
     struct prefault *prefault = &heap->prefault;
-    if (!prefault_is_wanted(heap))
+    // Read once: chunks may have been closed if nothing was wanted for a while before a later read.
+    const size_t wanted = LOAD(&prefault->wanted_bytes, ACQUIRE);
+    if (prefault->done_bytes >= wanted)
         return false;
     const struct map *map = &heap->map;
     // Memory below the top has been touched, or is a large object's and may never be.
     const size_t top = round_up(LOAD(&heap->blocks.top, RELAXED) << BLOCK_SHIFT, STEP_BYTES);
     const size_t at = max_size(prefault->done_bytes, top);
     STORE(&prefault->done_bytes, at, RELEASE);
-    if (!prefault_is_wanted(heap))
+    if (at >= wanted)
         return false;
 
     // Well ahead, since a commit by the program would have to wait for a fault taken here.
