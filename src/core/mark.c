@@ -78,8 +78,7 @@ static NOINLINE void put_aside(struct heap *heap, struct object *object)
     struct marking *marking = &heap->marking;
     spin_acquire(&marking->opaque_lock);
     const size_t count = marking->opaque_count;
-    if ((!marking->opaque.start && !table_reserve(&marking->opaque, heap->map.bytes / 8)) ||
-        !table_grow(&marking->opaque, (count + 1) * WORD_BYTES))
+    if (!table_grow_or_move(&marking->opaque, (count + 1) * WORD_BYTES))
         fatal("no memory to list %zu traced objects", count);
     struct object **objects = (struct object **)marking->opaque.start;
     if (count == 0 || objects[count - 1] != object) // A rescan meets it on each of its pages.
