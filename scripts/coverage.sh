@@ -8,7 +8,7 @@ jobs=${2:?usage: coverage.sh BUILD_DIR JOBS}
 cd "$(dirname "$0")/.."
 
 targets=(shadow_model faults_test embed_client soak_subject log_writer log_patient gari)
-targets+=(unit_{corruption,graphs,limits,marking,memory,options,policy,slices,survivors})
+targets+=(unit_{closing,corruption,graphs,limits,marking,memory,options,policy,slices,survivors})
 tests='^(unit\..*|faults\.(reservation|commit|helper-start|no-membarrier)|shadow\.limit|soak\.libgari'
 tests+='|embed\.(objects|weak|disposal|control|processes|reports|marking))$'
 behaviours=(AddressSpace. CollectionModes. FinalizerBacklog. LargeObjects. MemoryInfo. MemoryLimits.

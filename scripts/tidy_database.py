@@ -11,11 +11,12 @@ import sys
 from pathlib import Path
 
 NAME = "compile_commands.json"
+INSPECTED = "-DHOST_IS_INSPECTED=1"  # The .NET host shows that code already.
 
 
 def what_is_compiled(entry: dict[str, str]) -> tuple[str, ...]:
     flags = [word for word in shlex.split(entry["command"]) if word.startswith(("-D", "-U", "-I"))]
-    return (entry["file"], *flags)
+    return (entry["file"], *(flag for flag in flags if flag != INSPECTED))
 
 
 def read(folder: Path) -> list[dict[str, str]]:

@@ -8,6 +8,7 @@ function(add_test_core name)
 endfunction()
 add_test_core(test_core)
 add_test_core(test_core_inspected -DHOST_IS_INSPECTED=1)
+target_sources(test_core_inspected PRIVATE inspected.c)
 add_test_core(test_core_asan -UNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=all)
 add_test_core(test_core_tsan -UNDEBUG -fsanitize=thread)
 

@@ -17,7 +17,7 @@ function(add_interleaved name)
   target_link_options(${name} PUBLIC LINKER:--wrap=main ${replacements})
 endfunction()
 
-add_interleaved(core_with_points ../core/world.c inspected.c)
+add_interleaved(core_with_points ../core/world.c ../core/inspected.c)
 target_compile_definitions(core_with_points PUBLIC HOST_IS_INSPECTED=1)
 gari_add_core(core_with_points ${PROJECT_SOURCE_DIR}/tests/core)
 target_include_directories(core_with_points INTERFACE ../core)

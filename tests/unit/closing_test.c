@@ -5,31 +5,6 @@
 enum { MOST_REFUSALS = 1000 };
 enum { ROOT_CLOSED, ROOT_FIRST_FENCE, ROOT_OPEN, ROOT_SECOND_FENCE };
 
-#define IGNORED __attribute__((unused))
-
-// Chunks are closed for a host that is inspected, so this plays one.
-
-void host_region_placed(IGNORED struct heap *of, IGNORED const struct region *region)
-{
-}
-
-void host_region_freed(IGNORED struct heap *of, IGNORED const struct region *region)
-{
-}
-
-void host_region_is_blank(IGNORED const char *start, IGNORED size_t bytes)
-{
-}
-
-bool host_accepts_clump(IGNORED struct heap *of, IGNORED size_t row, IGNORED unsigned kind)
-{
-    return true;
-}
-
-void host_finalizers_changed(IGNORED struct heap *of)
-{
-}
-
 // The linker sends the collector's commits here.
 static unsigned refusals_left;
 bool commit(void *start, size_t bytes) __asm__("__wrap_os_commit");

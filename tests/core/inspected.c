@@ -1,5 +1,5 @@
-// inspected.c: the calls of core/inspection.h. Nothing reads this heap from outside, but so the core
-// takes the steps that it takes for .NET: it covers new cells, and closes free chunks.
+// inspected.c: the calls of core/inspection.h. Nothing reads this heap from outside, but so the
+// core takes the steps that it takes for .NET: it covers new cells, and closes free chunks.
 #include "core/inspection.h"
 
 #define IGNORED __attribute__((unused))
