@@ -84,21 +84,16 @@ static void leave_region(struct heap *heap, struct area *area, size_t missed_byt
     *area = (struct area){0};
 }
 
-static size_t blocks_for(size_t bytes)
-{
-    return round_up(bytes + SPARE_BYTES, BLOCK_BYTES) >> BLOCK_SHIFT;
-}
-
 static bool open_new_region(struct heap *heap, struct area *area, enum space_id id, size_t bytes)
 {
     const size_t cells =
         clamp_size(SHARED_MOST_BYTES / bytes, 1,
                    id == SPACE_PINNED ? PINNED_CELLS_PER_REGION : CELLS_PER_REGION);
-    const size_t roomy = blocks_for(cells * bytes);
+    const size_t roomy = allocator_blocks_for(cells * bytes);
     const size_t most = max_size(roomy, REGION_BYTES / BLOCK_BYTES);
     struct block_run run = blocks_take(&heap->blocks, &heap->map, roomy, most, NULL);
     if (run.count == 0)
-        run = blocks_take(&heap->blocks, &heap->map, blocks_for(bytes), roomy, NULL);
+        run = blocks_take(&heap->blocks, &heap->map, allocator_blocks_for(bytes), roomy, NULL);
     if (run.count == 0)
         return false;
 

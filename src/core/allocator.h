@@ -35,6 +35,12 @@ INLINE bool cell_fits(size_t bytes, size_t room)
     return room == bytes || room >= bytes + HOST_SMALLEST_CELL; // [cells.no-sliver]
 }
 
+// The least that a new region must have, to hold cells of `bytes` in all.
+INLINE size_t allocator_blocks_for(size_t bytes)
+{
+    return round_up(bytes + SPARE_BYTES, BLOCK_BYTES) >> BLOCK_SHIFT;
+}
+
 // Null when the heap is full. The caller must not hold the heap's lock.
 char *allocator_take_slowly(struct heap *heap, struct allocator *allocator, size_t bytes);
 

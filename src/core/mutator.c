@@ -208,12 +208,13 @@ static struct block_run take_for_sole(struct heap *heap, size_t count, size_t le
     return run;
 }
 
-static struct object *try_sole(struct heap *heap, struct context *context, size_t bytes,
-                               unsigned flags, size_t least_room_bytes)
+static struct object *try_sole(struct heap *heap, struct context *context, struct need need,
+                               unsigned flags)
 {
+    const size_t bytes = need.bytes;
     size_t dirty_count = 0;
-    const struct block_run run = take_for_sole(heap, round_up(bytes, BLOCK_BYTES) >> BLOCK_SHIFT,
-                                               least_room_bytes, &dirty_count);
+    const struct block_run run =
+        take_for_sole(heap, need.block_count, need.spare_bytes, &dirty_count);
     if (run.count == 0)
         return NULL;
 
@@ -258,10 +259,11 @@ static size_t handler_spare_bytes(const struct heap *heap)
 
 INLINE struct need need_of(const struct heap *heap, size_t bytes, bool sole, bool pinned)
 {
-    const size_t count = round_up(bytes + (sole ? 0 : SPARE_BYTES), BLOCK_BYTES) >> BLOCK_SHIFT;
     if (sole)
-        return (struct need){bytes, count, false, bytes + handler_spare_bytes(heap)};
-    return (struct need){bytes, count, pinned, pinned ? mutator_most_spare_bytes(heap) : 0};
+        return (struct need){bytes, round_up(bytes, BLOCK_BYTES) >> BLOCK_SHIFT, false,
+                             bytes + handler_spare_bytes(heap)};
+    return (struct need){bytes, allocator_blocks_for(bytes), pinned,
+                         pinned ? mutator_most_spare_bytes(heap) : 0};
 }
 
 static struct object *allocate(struct heap *heap, struct context *context, size_t bytes,
@@ -283,7 +285,7 @@ static struct object *allocate(struct heap *heap, struct context *context, size_
     bool hopeful = true;
     for (unsigned attempt = 0;; attempt++) {
         struct object *object =
-            sole     ? try_sole(heap, context, bytes, flags, need.spare_bytes)
+            sole     ? try_sole(heap, context, need, flags)
             : pinned ? try_pinned(heap, context, bytes,
                                   hopeful ? need.spare_bytes : handler_spare_bytes(heap))
                      : try_small(heap, context, bytes, false);
