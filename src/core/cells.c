@@ -42,6 +42,6 @@ struct object *cells_find(const struct heap *heap, const void *address)
     if (bit == BITMAP_NONE || (!region_is_swept(heap, region) && !bitmap_test(map->marks, bit)))
         return NULL;
     struct object *object = object_in(map_bit_address(map, bit));
-    const bool is_filler = region->sole && host_is_filler(host_type(object));
+    const bool is_filler = host_is_filler(host_type(object));
     return !is_filler && inside < cell_of(object) + object_size(object) ? object : NULL;
 }
