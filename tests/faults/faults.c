@@ -1,6 +1,7 @@
 // faults.c: see faults.h.
 #include "faults.h"
 
+#include "../common/wrap.h"
 #include "core/verify.h"
 #include "core/work.h"
 
@@ -11,12 +12,6 @@
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
-
-// Declares `real_NAME`, and begins the function that the linker calls in its place.
-#define WRAP(result, name, ...)                                                                    \
-    result real_##name(__VA_ARGS__) __asm__("__real_" #name);                                      \
-    result wrapped_##name(__VA_ARGS__) __asm__("__wrap_" #name);                                   \
-    result wrapped_##name(__VA_ARGS__)
 
 #define STALL_EVERY_NS (200 * MICROSECOND) // Of its own CPU time. The kernel rounds up to a tick.
 #define STALL_NS (60 * MILLISECOND)        // Longer than any wait of the collector's.

@@ -6,7 +6,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS system.c)
 file(READ system.c replacements)
-string(REGEX MATCHALL "\nREPLACE\\([^,]+, [a-z_]+" replacements "${replacements}")
+string(REGEX MATCHALL "\nWRAP\\([^,]+, [a-z_]+" replacements "${replacements}")
 list(TRANSFORM replacements REPLACE ".*, " "LINKER:--wrap=")
 
 # A library of objects, for programs whose every file is compiled with points.h.

@@ -1,4 +1,5 @@
 // closing_test.c: a heap that closes its free chunks, on a system that may refuse to open them.
+#include "../common/wrap.h"
 #include "core/release.h"
 #include "fixture.h"
 
@@ -7,13 +8,11 @@ enum { ROOT_CLOSED, ROOT_FIRST_FENCE, ROOT_OPEN, ROOT_SECOND_FENCE };
 
 // The linker sends the collector's commits here.
 static unsigned refusals_left;
-bool commit(void *start, size_t bytes) __asm__("__wrap_os_commit");
-bool real_commit(void *start, size_t bytes) __asm__("__real_os_commit");
 
-bool commit(void *start, size_t bytes)
+WRAP(bool, os_commit, void *start, size_t bytes)
 {
     if (refusals_left == 0)
-        return real_commit(start, bytes);
+        return real_os_commit(start, bytes);
     refusals_left--;
     return false;
 }

@@ -1,4 +1,5 @@
 // marking_test.c: a background mark, stepped by the test, with stores between the steps.
+#include "../common/wrap.h"
 #include "core/watch.h"
 #include "fixture.h"
 
@@ -108,12 +109,10 @@ TEST(hidden_on_a_page_that_was_just_rescanned)
 // The linker sends the collector's fences here. No x64 test can keep a store in its buffer for long
 // enough, so this plays the CPU: the store becomes visible at the fence, and no sooner.
 static struct object **buffered_slot;
-void fence_all_threads(void) __asm__("__wrap_os_fence_all_threads");
-void real_fence_all_threads(void) __asm__("__real_os_fence_all_threads");
 
-void fence_all_threads(void)
+WRAP(void, os_fence_all_threads, void)
 {
-    real_fence_all_threads();
+    real_os_fence_all_threads();
     const struct map *map = &heap->map;
     if (buffered_slot && map->watch[map_offset(map, buffered_slot) >> PAGE_SHIFT] == WATCH_CLEAN) {
         *buffered_slot = prey;
@@ -235,13 +234,10 @@ TEST(moved_to_a_region_that_is_promoted_untraced)
 
 // The linker sends a promotion here after each region, and this plays a marker that runs meanwhile.
 static bool marks_between_regions;
-void parse_later(struct heap *of, struct region *region) __asm__("__wrap_background_parse_later");
-void real_parse_later(struct heap *of,
-                      struct region *region) __asm__("__real_background_parse_later");
 
-void parse_later(struct heap *of, struct region *region)
+WRAP(void, background_parse_later, struct heap *of, struct region *region)
 {
-    real_parse_later(of, region);
+    real_background_parse_later(of, region);
     if (marks_between_regions && mark_begin_round(heap))
         mark_all_there_is();
 }
@@ -340,15 +336,13 @@ TEST(a_finish_gives_up_while_a_marker_is_inside)
 
 // The linker sends the collector's waits here, and this plays a marker that leaves after a few.
 static unsigned waits_until_marker_leaves;
-void wait_for_marker(uint32_t *word, uint32_t expected, uint64_t ns) __asm__("__wrap_os_wait");
-void real_wait(uint32_t *word, uint32_t expected, uint64_t ns) __asm__("__real_os_wait");
 
-void wait_for_marker(uint32_t *word, uint32_t expected, uint64_t ns)
+WRAP(void, os_wait, uint32_t *word, uint32_t expected, uint64_t ns)
 {
     if (word == &heap->background.rounds && waits_until_marker_leaves > 0 &&
         --waits_until_marker_leaves == 0)
         turnstile_leave(&heap->background.turnstile);
-    real_wait(word, expected, ns);
+    real_os_wait(word, expected, ns);
 }
 
 // As if generation 2 had grown by that many of the mark's allowances.
