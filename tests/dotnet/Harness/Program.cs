@@ -62,7 +62,7 @@ static class Program
 
     static int RunEach(Arguments arguments)
     {
-        TestCase[] tests = [.. Chosen(arguments)];
+        TestCase[] tests = [.. Chosen(arguments).SelectMany(test => Enumerable.Repeat(test, arguments.Repeats))];
         if (tests.Length == 0)
             return Refuse("No test has such a name; see --list.");
 
@@ -88,15 +88,19 @@ static class Program
         }
 
         Child child = Child.RunCommand(environment, command);
-        bool passed = child.Status == 0 && child.Output.Contains(Passed(test));
-        if (passed && runtimeconfig is not null)
-            File.Delete(runtimeconfig); // After a failure, the command that repeats it needs the file.
-        Console.WriteLine(passed ? Passed(test) : $"""
+        if (child.Status == 0 && child.Output.Contains(Passed(test)))
+        {
+            if (runtimeconfig is not null)
+                File.Delete(runtimeconfig); // After a failure, the command that repeats it needs the file.
+            return true;
+        }
+        // Only failures are printed, so that a log which is cut short still shows them.
+        Console.WriteLine($"""
             FAIL {test.Name} (exit status {child.Status})
             {child.Output}{child.Errors}To repeat it:
               {string.Join(' ', [.. environment, .. command])}
 
             """);
-        return passed;
+        return false;
     }
 }
