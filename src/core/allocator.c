@@ -84,16 +84,21 @@ static void leave_region(struct heap *heap, struct area *area, size_t missed_byt
     *area = (struct area){0};
 }
 
-static bool open_new_region(struct heap *heap, struct area *area, enum space_id id, size_t bytes)
+static bool open_new_region(struct heap *heap, struct area *area, enum space_id id, size_t bytes,
+                            size_t spare_bytes)
 {
+    const size_t least = allocator_blocks_for(bytes);
+    const size_t allowed = excess(blocks_room_bytes(&heap->blocks), spare_bytes) >> BLOCK_SHIFT;
+    if (allowed < least)
+        return false;
     const size_t cells =
         clamp_size(SHARED_MOST_BYTES / bytes, 1,
                    id == SPACE_PINNED ? PINNED_CELLS_PER_REGION : CELLS_PER_REGION);
-    const size_t roomy = allocator_blocks_for(cells * bytes);
-    const size_t most = max_size(roomy, REGION_BYTES / BLOCK_BYTES);
+    const size_t roomy = min_size(allocator_blocks_for(cells * bytes), allowed);
+    const size_t most = clamp_size(REGION_BYTES / BLOCK_BYTES, roomy, allowed);
     struct block_run run = blocks_take(&heap->blocks, &heap->map, roomy, most, NULL);
     if (run.count == 0)
-        run = blocks_take(&heap->blocks, &heap->map, allocator_blocks_for(bytes), roomy, NULL);
+        run = blocks_take(&heap->blocks, &heap->map, least, roomy, NULL);
     if (run.count == 0)
         return false;
 
@@ -113,7 +118,7 @@ static bool open_overdrawn_region(struct heap *heap, struct area *area, enum spa
                                   size_t bytes)
 {
     heap->blocks.limit_count += OVERDRAFT_BYTES / BLOCK_BYTES;
-    const bool opened = open_new_region(heap, area, id, bytes);
+    const bool opened = open_new_region(heap, area, id, bytes, 0);
     heap->blocks.limit_count -= OVERDRAFT_BYTES / BLOCK_BYTES;
     return opened;
 }
@@ -129,8 +134,7 @@ static bool enter_region(struct heap *heap, const struct allocator *allocator, s
         area->region->parsed = false;
     }
     const bool entered = area->region ||
-                         (blocks_room_bytes(&heap->blocks) >= allocator->spare_bytes &&
-                          open_new_region(heap, area, id, bytes)) ||
+                         open_new_region(heap, area, id, bytes, allocator->spare_bytes) ||
                          (allocator->may_overdraw && open_overdrawn_region(heap, area, id, bytes));
     lock_release(&heap->lock);
     return entered;

@@ -52,6 +52,10 @@ INLINE size_t blocks_room_bytes(const struct blocks *blocks)
 {
     return excess(blocks->limit_count, blocks->used_count) << BLOCK_SHIFT;
 }
+INLINE bool blocks_would_leave(const struct blocks *blocks, size_t count, size_t spare_bytes)
+{
+    return (count << BLOCK_SHIFT) + spare_bytes <= blocks_room_bytes(blocks);
+}
 size_t blocks_committed_bytes(const struct blocks *blocks);
 // Makes the first `block_count` blocks accessible. Needs no lock.
 bool blocks_commit(struct blocks *blocks, size_t block_count);

@@ -230,10 +230,19 @@ static bool has_room(struct heap *heap, struct need need)
     lock_acquire(&heap->lock);
     const bool found =
         (need.takes_pinned_hole && space_has_reusable(heap, SPACE_PINNED, need.bytes)) ||
-        (blocks_room_bytes(&heap->blocks) >= need.spare_bytes &&
+        (blocks_would_leave(&heap->blocks, need.block_count, need.spare_bytes) &&
          blocks_could_take(&heap->blocks, &heap->map, need.block_count));
     lock_release(&heap->lock);
     return found;
+}
+
+static void note_room(struct heap *heap, const struct plan *plan)
+{
+    lock_acquire(&heap->lock);
+    const size_t bytes = blocks_room_bytes(&heap->blocks);
+    lock_release(&heap->lock);
+    if (plan->method == METHOD_COMPACT || bytes > heap->history.best_room_bytes)
+        STORE(&heap->history.best_room_bytes, bytes, RELAXED);
 }
 
 // The world is stopped, so the program sees its wish go and the collection come as one step.
@@ -271,6 +280,7 @@ bool collect_pause(struct heap *heap, const struct plan *plan, const struct need
     heap->policy.carried_bytes =
         heap->spaces[SPACE_EDEN].used_bytes + heap->spaces[SPACE_YOUNG_LARGE].used_bytes;
     heap_count_lists(heap);
+    note_room(heap, plan);
     const bool found_room = need && has_room(heap, *need);
     const bool has_ready = finalizers_ready_count(heap) > 0;
     const uint64_t pause_ns = os_now_ns() - start_ns;
@@ -370,7 +380,8 @@ static bool try_every_effort(struct heap *heap, struct need need, unsigned first
         const struct heap_facts facts = gather_facts(heap);
         struct need ample = need;
         ample.spare_bytes =
-            max_size(need.spare_bytes, policy_spare_bytes(&heap->policy, &facts, effort));
+            max_size(need.spare_bytes,
+                     excess(policy_spare_bytes(&heap->policy, &facts, effort), need.bytes));
         found = collect_pause(heap, &plan, &ample);
     }
     collect_unlock(heap, entered);

@@ -22,7 +22,7 @@ struct need {
     size_t bytes;
     size_t block_count; // Just what it asks for: a longer run may be free where that is refused.
     bool takes_pinned_hole;
-    size_t spare_bytes; // Of free blocks, that there must be in all.
+    size_t spare_bytes; // Of the heap's room, that it must leave.
 };
 
 // The allocation has failed `attempt` times before. False if even compacting left no room for it.

@@ -191,15 +191,15 @@ static enum space_id sole_space(unsigned flags)
 // Free blocks that a large object had to pass over may stay too small for the next ones as well, so
 // past a point the heap gives up as much of their memory as it takes afresh. That point follows the
 // peak, or a heap that swings would give up and fault in the same memory for ever.
-static struct block_run take_for_sole(struct heap *heap, size_t count, size_t least_room_bytes,
+static struct block_run take_for_sole(struct heap *heap, size_t count, size_t spare_bytes,
                                       size_t *dirty_count)
 {
     struct blocks *blocks = &heap->blocks;
     lock_acquire(&heap->lock);
     const size_t touched_count = blocks->touched_count;
-    const struct block_run run = blocks_room_bytes(blocks) < least_room_bytes
-                                     ? (struct block_run){0}
-                                     : blocks_take(blocks, &heap->map, count, count, dirty_count);
+    const struct block_run run = blocks_would_leave(blocks, count, spare_bytes)
+                                     ? blocks_take(blocks, &heap->map, count, count, dirty_count)
+                                     : (struct block_run){0};
     const size_t most_count =
         blocks->most_used_count + (policy_most_idle_bytes(&heap->policy) >> BLOCK_SHIFT);
     if (!heap->options.retain_memory)
@@ -244,26 +244,32 @@ static struct object *try_sole(struct heap *heap, struct context *context, struc
     return id < SPACE_FIRST_OLD ? object_in(cell) : born_old(heap, cell, WORD_BYTES);
 }
 
-// Holes in the pinned heap are of no use to other objects, so it leaves them the last free blocks
-// until collecting has failed.
 size_t mutator_most_spare_bytes(const struct heap *heap)
 {
     return LOAD(&heap->limit_bytes, RELAXED) / PINNED_SPARE_PARTS;
 }
 
-// Even then, pinned and sole objects leave room for the code that handles the failure.
+// Pinned and sole objects always leave room for the code that handles their failure.
 static size_t handler_spare_bytes(const struct heap *heap)
 {
     return HOST_KEEPS_RESERVE ? 0 : min_size(mutator_most_spare_bytes(heap), HANDLER_SPARE_BYTES);
+}
+
+// Holes in the pinned heap are of no use to other objects, so it leaves them the last free blocks
+// until collecting has failed. It may then take half, so that filling up takes few compactions.
+static size_t pinned_spare_bytes(const struct heap *heap)
+{
+    return clamp_size(LOAD(&heap->history.best_room_bytes, RELAXED) / 2, handler_spare_bytes(heap),
+                      mutator_most_spare_bytes(heap));
 }
 
 INLINE struct need need_of(const struct heap *heap, size_t bytes, bool sole, bool pinned)
 {
     if (sole)
         return (struct need){bytes, round_up(bytes, BLOCK_BYTES) >> BLOCK_SHIFT, false,
-                             bytes + handler_spare_bytes(heap)};
+                             handler_spare_bytes(heap)};
     return (struct need){bytes, allocator_blocks_for(bytes), pinned,
-                         pinned ? mutator_most_spare_bytes(heap) : 0};
+                         pinned ? pinned_spare_bytes(heap) : 0};
 }
 
 static struct object *allocate(struct heap *heap, struct context *context, size_t bytes,

@@ -47,6 +47,7 @@ struct history {
     uint64_t background_count, untraced_count, slice_count;
     uint64_t created_ns, pause_total_ns, pause_worst_ns;
     uint64_t previous_pause_end_ns; // Of the pause before the latest.
+    size_t best_room_bytes; // The most that a pause has left under the limit since a compaction.
     // For the sweep that follows the last mark: what it found dead, and what is alive in generation
     // 2 besides the heap's `tenured_bytes`. That may wrap round.
     size_t dead_bytes[SPACE_COUNT], untenured_live_bytes;

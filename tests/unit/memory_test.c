@@ -154,15 +154,20 @@ TEST(a_young_collection_that_runs_out_of_room_part_way)
 }
 
 // Returns how many objects there was room for. They are in a list.
-static size_t fill_heap(unsigned flags)
+static size_t fill_heap_with(size_t payload_words, unsigned flags)
 {
     size_t count = 0;
-    for (struct object *node; (node = object_new(thread, &plain_type, 1, 29, flags));) {
+    for (struct object *node; (node = object_new(thread, &plain_type, 1, payload_words, flags));) {
         *object_payload(node) = ++count;
         object_set(thread, node, 0, thread->roots[ROOT_LIST]);
         thread->roots[ROOT_LIST] = node;
     }
     return count;
+}
+
+static size_t fill_heap(unsigned flags)
+{
+    return fill_heap_with(29, flags);
 }
 
 TEST(a_full_heap_refuses_and_recovers)
@@ -222,6 +227,28 @@ TEST(a_full_heap_reuses_the_holes_between_pinned_objects)
     assert_in_range(fill_heap(ALLOCATE_PINNED), count * 4 / 10, count);
 }
 
+TEST(pinned_and_large_objects_leave_just_the_room_for_a_handler)
+{
+    static const size_t sizes[] = {4 * KB, 20 * KB, 90 * KB, 300 * KB};
+    start_stepped("heap_limit=20MB");
+    for (size_t i = 0; i < 2 * LENGTH(sizes); i++) {
+        const size_t bytes = sizes[i / 2];
+        const unsigned flags = i % 2 || bytes < LARGE_OBJECT_BYTES ? ALLOCATE_PINNED : 0;
+        assert_true(heap_set_limit(heap, 20 * MB + i * 40 * KB));
+        fill_heap_with(bytes / WORD_BYTES, flags);
+        assert_in_range(blocks_room_bytes(&heap->blocks), 512 * KB, 512 * KB + bytes + BLOCK_BYTES);
+        thread->roots[ROOT_LIST] = NULL;
+        collect(2);
+    }
+}
+
+TEST(pinned_objects_fill_a_large_heap_in_few_compactions)
+{
+    start_stepped("heap_limit=400MB,concurrent=off");
+    fill_heap_with(4 * KB / WORD_BYTES, ALLOCATE_PINNED);
+    assert_in_range(heap->history.counts[OLDEST_GENERATION], 1, 60);
+}
+
 TEST(an_object_that_cannot_be_registered_for_finalizing_leaves_no_trace)
 {
     static const unsigned flags[] = {0, ALLOCATE_PINNED};
@@ -263,6 +290,8 @@ int main(void)
         HEAP_TEST(a_full_heap_refuses_and_recovers),
         HEAP_TEST(large_objects_move_only_for_an_aggressive_request),
         HEAP_TEST(a_full_heap_reuses_the_holes_between_pinned_objects),
+        HEAP_TEST(pinned_and_large_objects_leave_just_the_room_for_a_handler),
+        HEAP_TEST(pinned_objects_fill_a_large_heap_in_few_compactions),
         HEAP_TEST(an_object_that_cannot_be_registered_for_finalizing_leaves_no_trace),
         HEAP_TEST(a_stale_word_does_not_keep_a_large_object_that_was_taken_back),
     };
