@@ -257,9 +257,8 @@ static struct plan with_wishes(struct heap *heap, struct plan plan)
 
 bool collect_pause(struct heap *heap, const struct plan *plan, const struct need *need)
 {
-    if (reprieve_is_active(&heap->reprieve))
-        reprieve_end(heap, plan->reason == REASON_NO_ROOM ? REPRIEVE_ENDED_BY_ALLOCATION
-                                                          : REPRIEVE_ENDED_BY_REQUEST);
+    reprieve_cut_short(heap, plan->reason == REASON_NO_ROOM ? REPRIEVE_ENDED_BY_ALLOCATION
+                                                            : REPRIEVE_ENDED_BY_REQUEST);
     if (is_whole(plan) || plan->abandon_marking)
         background_wait_for_markers(heap);
     else if (plan->finish_marking)

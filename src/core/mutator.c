@@ -67,7 +67,7 @@ static void pay(struct heap *heap, struct context *context, size_t bytes, bool b
     if (reprieve_is_active(&heap->reprieve)) {
         if (reprieve_covers(heap, bytes))
             return;
-        reprieve_end(heap, REPRIEVE_ENDED_BY_ALLOCATION);
+        reprieve_cut_short(heap, REPRIEVE_ENDED_BY_ALLOCATION);
     }
     const size_t nursery_used = LOAD(&heap->nursery_used_bytes, RELAXED);
     const uint64_t stress = heap->options.stress;

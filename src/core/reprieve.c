@@ -48,12 +48,24 @@ enum reprieve_answer reprieve_begin(struct heap *heap, uint64_t bytes, bool may_
     return answer;
 }
 
-enum reprieve_state reprieve_end(struct heap *heap, enum reprieve_state next)
+static void drop_alarm(struct heap *heap)
 {
-    const enum reprieve_state state = EXCHANGE(&heap->reprieve.state, next, ACQ_REL);
     if (EXCHANGE(&heap->reprieve.alarm_bytes, 0, ACQ_REL) > 0)
         host_reprieve_alarm(heap, false);
+}
+
+enum reprieve_state reprieve_end(struct heap *heap)
+{
+    const enum reprieve_state state = EXCHANGE(&heap->reprieve.state, REPRIEVE_NONE, ACQ_REL);
+    drop_alarm(heap);
     return state;
+}
+
+void reprieve_cut_short(struct heap *heap, enum reprieve_state cause)
+{
+    enum reprieve_state active = REPRIEVE_ACTIVE;
+    if (COMPARE_EXCHANGE(&heap->reprieve.state, &active, cause))
+        drop_alarm(heap);
 }
 
 bool reprieve_covers(struct heap *heap, size_t bytes)

@@ -24,8 +24,10 @@ struct reprieve {
 
 // Collects first, the whole heap only if that is needed and allowed.
 enum reprieve_answer reprieve_begin(struct heap *heap, uint64_t bytes, bool may_collect_all);
-// Returns the state it was in.
-enum reprieve_state reprieve_end(struct heap *heap, enum reprieve_state next);
+// For the program. Returns the state it was in.
+enum reprieve_state reprieve_end(struct heap *heap);
+// For the collector. Does nothing unless one is active: another thread may just have ended it.
+void reprieve_cut_short(struct heap *heap, enum reprieve_state cause);
 // For allocation: whether the reprieve covers `bytes` more. Sounds the alarm if it is due.
 bool reprieve_covers(struct heap *heap, size_t bytes);
 

@@ -24,7 +24,7 @@ int no_gc_end(SELF)
                                 [REPRIEVE_ACTIVE] = END_OK,
                                 [REPRIEVE_ENDED_BY_REQUEST] = END_INDUCED,
                                 [REPRIEVE_ENDED_BY_ALLOCATION] = END_EXCEEDED};
-    return codes[reprieve_end(dotnet.heap, REPRIEVE_NONE)];
+    return codes[reprieve_end(dotnet.heap)];
 }
 
 // Once a callback is due, the program may set another, even from the first.

@@ -84,7 +84,7 @@ gari_status gari_no_gc_begin(gari_thread *t, size_t bytes)
 
 gari_status gari_no_gc_end(gari_thread *t)
 {
-    const enum reprieve_state state = reprieve_end(core_of(thread_of(t, __func__)), REPRIEVE_NONE);
+    const enum reprieve_state state = reprieve_end(core_of(thread_of(t, __func__)));
     return state == REPRIEVE_ACTIVE ? GARI_OK
            : state == REPRIEVE_NONE ? GARI_E_STATE
                                     : GARI_E_COLLECTED;

@@ -284,7 +284,7 @@ static void change_habits(struct program *program)
     } else if (choice < 6) {
         reprieve_begin(heap, below(program, MB), below(program, 2));
     } else {
-        reprieve_end(heap, REPRIEVE_NONE);
+        reprieve_end(heap);
         STORE(&heap->wishes.preference, below(program, PREFER_SHORT_PAUSES + 1), RELAXED);
         STORE(&heap->wishes.compact_large_once, below(program, 2), RELAXED);
     }

@@ -276,6 +276,17 @@ TEST(a_stale_word_does_not_keep_a_large_object_that_was_taken_back)
     assert_int_equal(heap_used_bytes(heap), 0);
 }
 
+TEST(a_reprieve_keeps_the_first_cause_of_its_end)
+{
+    start_stepped("");
+    assert_int_equal(reprieve_begin(heap, MB, false), REPRIEVE_GRANTED);
+    collect(0);
+    reprieve_cut_short(heap, REPRIEVE_ENDED_BY_ALLOCATION);
+    assert_int_equal(reprieve_end(heap), REPRIEVE_ENDED_BY_REQUEST);
+    reprieve_cut_short(heap, REPRIEVE_ENDED_BY_ALLOCATION);
+    assert_int_equal(reprieve_end(heap), REPRIEVE_NONE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -294,6 +305,7 @@ int main(void)
         HEAP_TEST(pinned_objects_fill_a_large_heap_in_few_compactions),
         HEAP_TEST(an_object_that_cannot_be_registered_for_finalizing_leaves_no_trace),
         HEAP_TEST(a_stale_word_does_not_keep_a_large_object_that_was_taken_back),
+        HEAP_TEST(a_reprieve_keeps_the_first_cause_of_its_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
