@@ -77,6 +77,7 @@ if(GARI_INSTALL)
 endif()
 if(GARI_TESTS)
   enable_testing()
+  include(tests/common/wrap.cmake)
   if(WIN32) # The other suites are for Linux, where tests/windows makes this build and runs it.
     set(GARI_SUITES windows/programs)
   endif()

@@ -1,4 +1,4 @@
-// wrap.h: for tests that are linked with --wrap=NAME.
+// wrap.h: for tests that are linked with --wrap=NAME, as wrap.cmake does.
 #pragma once
 
 // Declares `real_NAME`, and begins the function that the linker calls in its place.

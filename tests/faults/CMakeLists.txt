@@ -4,10 +4,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(faults_test faults_test.c faults.c)
 target_link_libraries(faults_test PRIVATE test_core rt)
-foreach(call mmap munmap mprotect madvise syscall work_share host_start_helper crew_helper_main
-        verify_heap)
-  target_link_options(faults_test PRIVATE LINKER:--wrap=${call})
-endforeach()
+gari_wrap_calls(faults_test faults.c)
 foreach(case reservation commit commit-with-helpers work-buffer helper-start no-membarrier
         no-madvise stalled-helpers stopped-process)
   add_test(NAME faults.${case} COMMAND faults_test ${case})

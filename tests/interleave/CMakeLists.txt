@@ -4,17 +4,13 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_program(GARI_PYTHON python3)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS system.c)
-file(READ system.c replacements)
-string(REGEX MATCHALL "\nWRAP\\([^,]+, [a-z_]+" replacements "${replacements}")
-list(TRANSFORM replacements REPLACE ".*, " "LINKER:--wrap=")
-
 # A library of objects, for programs whose every file is compiled with points.h.
 function(add_interleaved name)
   add_library(${name} OBJECT scheduler.c system.c ${ARGN})
   target_compile_options(${name} PUBLIC -UNDEBUG -fno-strict-aliasing -Wno-unused-value
                          "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/points.h")
-  target_link_options(${name} PUBLIC LINKER:--wrap=main ${replacements})
+  target_link_options(${name} PUBLIC LINKER:--wrap=main)
+  gari_wrap_calls(${name} system.c)
 endfunction()
 
 add_interleaved(core_with_points ../core/world.c ../core/inspected.c)

@@ -13,10 +13,9 @@ foreach(part corruption graphs limits marking memory options policy slices survi
   # Lost work and lost wake-ups show as hangs.
   set_tests_properties(unit.${part} PROPERTIES TIMEOUT 300)
 endforeach()
-target_link_options(unit_marking PRIVATE LINKER:--wrap=os_fence_all_threads LINKER:--wrap=os_wait
-                    LINKER:--wrap=background_parse_later)
+gari_wrap_calls(unit_marking marking_test.c)
 
 add_executable(unit_closing closing_test.c fixture.c)
 target_link_libraries(unit_closing PRIVATE test_core_inspected PkgConfig::CMOCKA)
-target_link_options(unit_closing PRIVATE LINKER:--wrap=os_commit)
+gari_wrap_calls(unit_closing closing_test.c)
 add_test(NAME unit.closing COMMAND unit_closing)

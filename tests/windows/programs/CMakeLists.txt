@@ -22,8 +22,7 @@ foreach(part marking memory options slices survivors)
   add_executable(unit_${part} ${tests}/unit/${part}_test.c ${tests}/unit/fixture.c)
   target_link_libraries(unit_${part} PRIVATE test_core)
 endforeach()
-target_link_options(unit_marking PRIVATE LINKER:--wrap=os_fence_all_threads LINKER:--wrap=os_wait
-                    LINKER:--wrap=background_parse_later)
+gari_wrap_calls(unit_marking ${tests}/unit/marking_test.c)
 
 add_executable(os_test os_test.c strict.c)
 target_link_libraries(os_test PRIVATE test_core)
