@@ -55,7 +55,7 @@ bool background_try_finish(struct heap *heap, uint64_t pause_start_ns)
     const uint64_t rounds = FETCH_ADD(&background->rounds, 1, RELAXED);
     if (!turnstile_is_empty(turnstile_read(&background->turnstile)))
         return false;
-    host_trace_begins(heap, OLDEST_GENERATION);
+    host_trace_begins(heap, OLDEST_GENERATION, OLDEST_GENERATION);
     mark_begin_last_round(heap);
     roots_keep_all(heap, &mark_tracer);
     allow(heap, policy_finish_ns(&background->goal, rounds, os_now_ns() - pause_start_ns));

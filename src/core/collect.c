@@ -162,7 +162,8 @@ static void collect_as_planned(struct heap *heap, const struct plan *plan, uint6
         slices_cancel(heap);
         log_phase(heap, PHASE_SWEEP);
     }
-    host_trace_begins(heap, report.generation);
+    const unsigned rooted_generation = plan->begin_marking ? OLDEST_GENERATION : report.generation;
+    host_trace_begins(heap, report.generation, rooted_generation);
     gather_roots(heap, plan);
     log_phase(heap, PHASE_ROOTS);
     verify_if_asked(heap, "before a collection");
@@ -181,7 +182,7 @@ static void collect_as_planned(struct heap *heap, const struct plan *plan, uint6
     handles_age(heap);
     finalizers_age(heap);
     log_phase(heap, PHASE_WEAK);
-    host_trace_ends(heap, report.generation);
+    host_trace_ends(heap, rooted_generation);
     log_phase(heap, PHASE_HOST);
 
     if (plan->release) {

@@ -48,9 +48,11 @@ void host_watch_stores(struct heap *heap, bool on);
 void host_collection_begins(struct heap *heap, const struct report *report);
 // The heap is walkable.
 void host_collection_ends(struct heap *heap, const struct report *report);
-// These two surround each attempt to tell the living from the dead in generations 0 to n.
-void host_trace_begins(struct heap *heap, unsigned generation);
-void host_trace_ends(struct heap *heap, unsigned generation);
+// These two surround each attempt to tell the living from the dead in generations 0 to
+// `generation`. The roots gathered between them serve up to `rooted_generation`, which is older if
+// a mark begins.
+void host_trace_begins(struct heap *heap, unsigned generation, unsigned rooted_generation);
+void host_trace_ends(struct heap *heap, unsigned rooted_generation);
 // Everything strongly reachable has been found; nothing has been resurrected yet.
 void host_after_strong_tracing(struct heap *heap, const struct tracer *tracer);
 // Clears or updates the host's own weak references, through `tracer->survivor`.

@@ -203,5 +203,4 @@ _Static_assert(sizeof(struct event_calls) == 37 * sizeof(void *), "the last slot
 // does not use, and is declared with SELF for the first.
 typedef void interface_slot(void);
 #define SLOT(function) ((interface_slot *)(function))
-#define UNUSED __attribute__((unused))
 #define SELF UNUSED void *self // NOLINT(bugprone-macro-parentheses): it declares a parameter.

@@ -5,7 +5,6 @@
 #include "dotnet/histories.h"
 #include "dotnet/listeners.h"
 #include "dotnet/notices.h"
-#include "dotnet/pause.h"
 #include "dotnet/walks.h"
 
 enum { START_BLOCKING, START_BACKGROUND, START_FOREGROUND };
@@ -96,7 +95,6 @@ void host_collection_begins(struct heap *heap, const struct report *report)
         handles_each(heap, report->kind == REPORT_FULL, HANDLE_BIT(HANDLE_PINNED),
                      fire_pinned_handle, NULL);
     notices_collection_begins(report);
-    pause_collection_begins(report);
     RUNTIME(DiagGCStart, (int)following_generation(report), report->reason == REASON_REQUESTED);
     following_collection_begins(report);
 }

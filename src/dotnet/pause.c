@@ -11,7 +11,6 @@ static struct {
     uint32_t scan_number;
     size_t thread_count;
     bool is_gathering;
-    bool begins_mark; // Until this pause's trace ends.
 } current;
 
 static void set_barrier(enum barrier_operation operation)
@@ -137,30 +136,19 @@ void host_scan_roots(UNUSED struct heap *heap, unsigned worker)
         events_stacks_scanned();
 }
 
-void pause_collection_begins(const struct report *report)
-{
-    current.begins_mark = report->plan.begin_marking;
-}
-
 // Whatever a COM reference tracker holds is a root, unless the runtime is told of generation 2. A
 // background mark that began with those roots would never free a cycle through native objects.
-static int announced_generation(unsigned generation)
-{
-    return current.begins_mark ? OLDEST_GENERATION : (int)generation;
-}
-
-void host_trace_begins(UNUSED struct heap *heap, unsigned generation)
+void host_trace_begins(UNUSED struct heap *heap, unsigned generation, unsigned rooted_generation)
 {
     current.condemned = generation;
-    RUNTIME(GcStartWork, announced_generation(generation), OLDEST_GENERATION);
+    RUNTIME(GcStartWork, (int)rooted_generation, OLDEST_GENERATION);
     RUNTIME(BeforeGcScanRoots, (int)generation, false, false);
 }
 
-void host_trace_ends(UNUSED struct heap *heap, unsigned generation)
+void host_trace_ends(UNUSED struct heap *heap, unsigned rooted_generation)
 {
     current.is_gathering = false;
-    RUNTIME(GcDone, announced_generation(generation));
-    current.begins_mark = false;
+    RUNTIME(GcDone, (int)rooted_generation);
 }
 
 void host_after_strong_tracing(UNUSED struct heap *heap, const struct tracer *tracer)

@@ -3,8 +3,6 @@
 #pragma once
 #include "dotnet/runtime.h"
 
-void pause_collection_begins(const struct report *report);
-
 // IGCHeap.
 int32_t pause_install_barrier(SELF);
 bool pause_claims_stack(SELF, struct alloc_context *context);

@@ -25,16 +25,15 @@ void checks_note_stores(gari_heap *heap, const char *start, const char *end)
     spin_release(&heap->noted_stores.lock);
 }
 
-void host_trace_begins(struct heap *heap, unsigned generation)
+void host_trace_begins(struct heap *heap, UNUSED unsigned generation,
+                       UNUSED unsigned rooted_generation)
 {
-    (void)generation;
     ((gari_heap *)heap->host)->noted_stores.is_relearning = false;
 }
 
 // A failed attempt to finish a mark is not verified, so the bits are not cleared yet.
-void host_trace_ends(struct heap *heap, unsigned generation)
+void host_trace_ends(struct heap *heap, UNUSED unsigned rooted_generation)
 {
-    (void)generation;
     ((gari_heap *)heap->host)->noted_stores.is_relearning = true;
 }
 

@@ -2,25 +2,23 @@
 // core takes the steps that it takes for .NET: it covers new cells, and closes free chunks.
 #include "core/inspection.h"
 
-#define IGNORED __attribute__((unused))
-
-void host_region_placed(IGNORED struct heap *heap, IGNORED const struct region *region)
+void host_region_placed(UNUSED struct heap *heap, UNUSED const struct region *region)
 {
 }
 
-void host_region_freed(IGNORED struct heap *heap, IGNORED const struct region *region)
+void host_region_freed(UNUSED struct heap *heap, UNUSED const struct region *region)
 {
 }
 
-void host_region_is_blank(IGNORED const char *start, IGNORED size_t bytes)
+void host_region_is_blank(UNUSED const char *start, UNUSED size_t bytes)
 {
 }
 
-bool host_accepts_clump(IGNORED struct heap *heap, IGNORED size_t row, IGNORED unsigned kind)
+bool host_accepts_clump(UNUSED struct heap *heap, UNUSED size_t row, UNUSED unsigned kind)
 {
     return true;
 }
 
-void host_finalizers_changed(IGNORED struct heap *heap)
+void host_finalizers_changed(UNUSED struct heap *heap)
 {
 }

@@ -160,37 +160,36 @@ void host_watch_stores(struct heap *heap, bool on)
     ((struct world *)heap->host)->watching = on;
 }
 
-#define IGNORED __attribute__((unused))
-
-void host_collection_begins(IGNORED struct heap *heap, IGNORED const struct report *report)
+void host_collection_begins(UNUSED struct heap *heap, UNUSED const struct report *report)
 {
 }
 
-void host_collection_ends(IGNORED struct heap *heap, IGNORED const struct report *report)
+void host_collection_ends(UNUSED struct heap *heap, UNUSED const struct report *report)
 {
 }
 
-void host_trace_begins(IGNORED struct heap *heap, IGNORED unsigned generation)
+void host_trace_begins(UNUSED struct heap *heap, UNUSED unsigned generation,
+                       UNUSED unsigned rooted_generation)
 {
 }
 
-void host_trace_ends(IGNORED struct heap *heap, IGNORED unsigned generation)
+void host_trace_ends(UNUSED struct heap *heap, UNUSED unsigned rooted_generation)
 {
 }
 
-void host_after_strong_tracing(IGNORED struct heap *heap, IGNORED const struct tracer *tracer)
+void host_after_strong_tracing(UNUSED struct heap *heap, UNUSED const struct tracer *tracer)
 {
 }
 
-void host_update_weak_roots(IGNORED struct heap *heap, IGNORED const struct tracer *tracer)
+void host_update_weak_roots(UNUSED struct heap *heap, UNUSED const struct tracer *tracer)
 {
 }
 
-void host_reprieve_alarm(IGNORED struct heap *heap, IGNORED bool passed)
+void host_reprieve_alarm(UNUSED struct heap *heap, UNUSED bool passed)
 {
 }
 
-void host_wake_finalizer(IGNORED struct heap *heap)
+void host_wake_finalizer(UNUSED struct heap *heap)
 {
 }
 
@@ -240,7 +239,7 @@ void object_set(struct thread *thread, struct object *object, size_t slot, struc
         cards_dirty(map, place);
 }
 
-static bool at_once(IGNORED const struct heap *heap)
+static bool at_once(UNUSED const struct heap *heap)
 {
     return true;
 }

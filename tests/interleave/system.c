@@ -10,8 +10,6 @@
 #include <pthread.h>
 #include <sys/types.h>
 
-#define IGNORED __attribute__((unused))
-
 WRAP(void, os_wait, uint32_t *word, uint32_t expected, uint64_t timeout_ns)
 {
     scheduler_wait(word, expected, timeout_ns);
@@ -68,7 +66,7 @@ WRAP(bool, os_watch_thread, void (*at_exit)(void))
     return true;
 }
 
-WRAP(struct machine, machine_read, IGNORED const struct options *options, IGNORED const char *root)
+WRAP(struct machine, machine_read, UNUSED const struct options *options, UNUSED const char *root)
 {
     return (struct machine){.total_bytes = 8 * GB, .high_load_bytes = 7 * GB};
 }
@@ -89,20 +87,20 @@ WRAP(void, verify_heap, struct heap *heap, const char *phase)
     scheduler_hold(false);
 }
 
-WRAP(int, pthread_create, pthread_t *thread, IGNORED const pthread_attr_t *attributes,
+WRAP(int, pthread_create, pthread_t *thread, UNUSED const pthread_attr_t *attributes,
      os_thread_main *run, void *argument)
 {
     *thread = (pthread_t)scheduler_start(run, argument);
     return 0;
 }
 
-WRAP(int, pthread_join, pthread_t thread, IGNORED void **result)
+WRAP(int, pthread_join, pthread_t thread, UNUSED void **result)
 {
     scheduler_join((struct fiber *)thread);
     return 0;
 }
 
-WRAP(int, pthread_detach, IGNORED pthread_t thread)
+WRAP(int, pthread_detach, UNUSED pthread_t thread)
 {
     return 0;
 }

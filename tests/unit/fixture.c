@@ -26,7 +26,7 @@ void start_with_helpers(const char *options)
     start(options, false);
 }
 
-int stop(__attribute__((unused)) void **state)
+int stop(UNUSED void **state)
 {
     thread_detach(thread);
     world_free(world);

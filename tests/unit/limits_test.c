@@ -19,19 +19,19 @@
 
 static char root[PATH_MAX];
 
-static int make_root(__attribute__((unused)) void **state)
+static int make_root(UNUSED void **state)
 {
     snprintf(root, sizeof root, "sample files.XXXXXX");
     return mkdtemp(root) == NULL;
 }
 
-static int remove_entry(const char *path, __attribute__((unused)) const struct stat *status,
-                        __attribute__((unused)) int kind, __attribute__((unused)) struct FTW *walk)
+static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int kind,
+                        UNUSED struct FTW *walk)
 {
     return remove(path);
 }
 
-static int remove_root(__attribute__((unused)) void **state)
+static int remove_root(UNUSED void **state)
 {
     return nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

@@ -8,7 +8,7 @@ enum { NODE_COUNT = 600 };
 static char *before[NODE_COUNT], *after[NODE_COUNT];
 static struct handle *truth[NODE_COUNT];
 
-static void note(struct survivors range, __attribute__((unused)) void *state)
+static void note(struct survivors range, UNUSED void *state)
 {
     for (size_t i = 0; i < NODE_COUNT; i++) {
         if (before[i] >= range.start && before[i] < range.end)
