@@ -320,7 +320,7 @@ GARI_API size_t gari_weakmap_count(gari_thread *t, const gari_weakmap *map);
 // ---- Finalizers ----
 // An unreachable object whose type has `finalize` is queued, once. Finalizers run in no set order,
 // only in the two calls below or on the finalizer thread. They may allocate, and may make the
-// object reachable again. They must return normally.
+// object reachable again. Only `on_oom` may jump or throw out of one.
 
 // Runs those that are queued, and returns how many. Safepoint.
 GARI_API size_t gari_run_finalizers(gari_thread *t);

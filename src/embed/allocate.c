@@ -84,6 +84,7 @@ void out_of_memory(struct thread *thread, const char *what, size_t bytes)
     if (heap->config.on_oom) {
         if (limit_bytes && heap_set_limit(heap->core, limit_bytes + RESERVE_BYTES))
             STORE(&heap->reserve_tried_at, full_collections_and_one(heap), RELAXED);
+        finalizing_leave(thread->stack);
         heap->config.on_oom(&thread->shown, bytes, heap->config.data);
     }
     if (bytes == SIZE_MAX)

@@ -21,7 +21,6 @@ struct finalizing {
     struct os_thread thread;
     bool has_thread, quitting;
     uint32_t wake_count, done_count; // Each changes when there is something new to look at.
-    uint32_t active_count;           // Threads that are emptying the queue.
 };
 
 struct gari_heap {
@@ -106,6 +105,8 @@ struct handle *handle_for(struct thread *thread, enum handle_kind kind, void *ob
 // finalize.c
 bool finalizing_start(gari_heap *heap);
 void finalizing_stop(gari_heap *heap);
+// Nobody waits any longer for a finalizer on this stack: it has ended, or may never return.
+void finalizing_leave(gari_stack *stack);
 
 // dispose.c
 extern const gari_type safe_type;

@@ -23,28 +23,50 @@ void host_wake_finalizer(struct heap *heap)
         signal_change(&host->finalizing.wake_count);
 }
 
+void finalizing_leave(gari_stack *stack)
+{
+    if (EXCHANGE(&stack->is_finalizing, false, ACQ_REL))
+        signal_change(&stack->heap->finalizing.done_count);
+}
+
+// A stack counts as finalizing before it takes from the queue.
+static struct object *take_next(gari_stack *stack)
+{
+    STORE(&stack->is_finalizing, true, RELAXED);
+    return LOAD(&stack->heap->finalizing.quitting, RELAXED) ? NULL
+                                                            : finalizers_next(stack->heap->core);
+}
+
+// A finalizer may yield, and come back on another thread.
 size_t gari_run_finalizers(gari_thread *t)
 {
-    struct thread *thread = thread_of(t, __func__);
-    struct finalizing *finalizing = &thread->heap->finalizing;
-    if (finalizers_ready_count(core_of(thread)) == 0)
+    gari_stack *stack = thread_of(t, __func__)->stack;
+    if (finalizers_ready_count(stack->heap->core) == 0)
         return 0;
-    const bool nested = thread->is_finalizing;
-    thread->is_finalizing = true;
-    FETCH_ADD(&finalizing->active_count, !nested, SEQ_CST);
+    const bool nested = stack->is_finalizing;
     size_t count = 0;
-    for (struct object *object;
-         !LOAD(&finalizing->quitting, RELAXED) && (object = finalizers_next(core_of(thread)));) {
+    for (struct object *object; (object = take_next(stack));) {
         if (!(flags_clear(object, FLAG_REGISTERED) & FLAG_SUPPRESSED)) {
-            gari_type_of(object)->finalize(t, object);
+            gari_type_of(object)->finalize(&stack->thread->shown, object);
             count++;
         }
-        gari_poll(t);
+        gari_poll(&stack->thread->shown);
     }
-    FETCH_SUB(&finalizing->active_count, !nested, SEQ_CST);
-    thread->is_finalizing = nested;
-    signal_change(&finalizing->done_count);
+    if (!nested)
+        finalizing_leave(stack);
     return count;
+}
+
+// On the stacks that a thread is on or was last on, or with a null thread, on any.
+static bool is_finalizing(gari_heap *heap, const struct thread *thread)
+{
+    lock_acquire(&heap->registry_lock);
+    const gari_stack *stack = heap->stacks;
+    while (stack && !(LOAD(&stack->is_finalizing, ACQUIRE) &&
+                      (!thread || LOAD(&stack->thread, RELAXED) == thread)))
+        stack = stack->next;
+    lock_release(&heap->registry_lock);
+    return stack != NULL;
 }
 
 struct change {
@@ -60,21 +82,21 @@ static void *await_change(void *state)
 
 void gari_wait_for_finalizers(gari_thread *t)
 {
-    struct thread *thread = thread_of(t, __func__);
-    struct finalizing *finalizing = &thread->heap->finalizing;
-    if (thread->is_finalizing) // It would wait for itself.
+    const struct thread *thread = thread_of(t, __func__);
+    gari_heap *heap = thread->heap;
+    const gari_stack *stack = thread->stack;
+    if (thread->is_the_finalizer || is_finalizing(heap, thread)) // It would wait for itself.
         return;
-    for (;;) {
-        struct change done = {&finalizing->done_count, LOAD(&finalizing->done_count, SEQ_CST)};
-        if (!thread->heap->config.finalizer_thread)
-            gari_run_finalizers(t);
-        // A thread counts as active before it takes from the queue.
-        spin_acquire(&core_of(thread)->finalizers.lock);
-        const bool is_empty = finalizers_ready_count(core_of(thread)) == 0;
-        spin_release(&core_of(thread)->finalizers.lock);
-        if (is_empty && LOAD(&finalizing->active_count, SEQ_CST) == 0)
+    for (uint32_t *done_count = &heap->finalizing.done_count;;) {
+        struct change done = {done_count, LOAD(done_count, SEQ_CST)};
+        if (!heap->config.finalizer_thread)
+            gari_run_finalizers(&stack->thread->shown);
+        spin_acquire(&heap->core->finalizers.lock);
+        const bool is_empty = finalizers_ready_count(heap->core) == 0;
+        spin_release(&heap->core->finalizers.lock);
+        if (is_empty && !is_finalizing(heap, NULL))
             return;
-        gari_blocking(t, await_change, &done);
+        gari_blocking(&stack->thread->shown, await_change, &done);
     }
 }
 
@@ -83,6 +105,7 @@ static void *run_finalizer_thread(void *argument)
     gari_heap *heap = argument;
     struct finalizing *finalizing = &heap->finalizing;
     gari_thread *t = gari_attach(heap);
+    thread_of(t, __func__)->is_the_finalizer = true;
     for (;;) {
         struct change wake = {&finalizing->wake_count, LOAD(&finalizing->wake_count, SEQ_CST)};
         if (LOAD(&finalizing->quitting, SEQ_CST))

@@ -66,7 +66,6 @@ void gari_fork_child(gari_thread *t)
         if (other != thread)
             thread_unregister(other);
     }
-    heap->finalizing.active_count = thread->is_finalizing;
     const bool needs_finalizer =
         heap->finalizing.has_thread && !os_thread_is_current(heap->finalizing.thread);
     resume(thread, false);

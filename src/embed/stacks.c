@@ -31,6 +31,7 @@ void stack_register(gari_heap *heap, gari_stack *stack)
 
 void stack_unregister(gari_stack *stack)
 {
+    finalizing_leave(stack);
     *stack->link = stack->next;
     if (stack->next)
         stack->next->link = stack->link;
@@ -43,7 +44,7 @@ void stack_activate(struct thread *thread, gari_stack *stack)
     if (thread->stack)
         thread->stack->is_running = false;
     stack->is_running = true;
-    stack->thread = thread;
+    STORE(&stack->thread, thread, RELAXED);
     thread->stack = stack;
     thread->shown.frames = &stack->frames;
 }

@@ -19,6 +19,7 @@ struct gari_stack {
     gari_heap *heap;
     struct thread *thread; // That is on it, or was last.
     bool is_running;
+    bool is_finalizing;       // Any thread may read this, and then `thread`.
     gari_stack *next, **link; // Under the registry's lock.
 };
 

@@ -88,6 +88,7 @@ void thread_unregister(struct thread *thread)
     *link = thread->next;
     stack_unregister(&thread->own_stack);
     thread->stack->is_running = false;
+    finalizing_leave(thread->stack);
     STORE(&thread->owner, 0, RELAXED);
     STORE(&thread->shown.limit, NULL, RELAXED);
     STORE(&thread->shown.poll, 1, RELAXED);

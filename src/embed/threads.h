@@ -23,7 +23,7 @@ struct thread {
     long system_id;   // For messages.
     uint32_t running; // Written by itself alone.
     bool is_away;     // In the program's own blocking call, so a pause does not hold it up.
-    bool is_finalizing;
+    bool is_the_finalizer;
     bool checks_stores;
     const char *file; // Of the last call from code built with GARI_CHECKED.
     int line;

@@ -136,8 +136,35 @@ TEST(a_forgotten_safe_handle_is_released_after_ordinary_finalizers)
     assert_string_equal(events, "FFs");
 }
 
+static void raise_error(gari_thread *t, size_t wanted, void *data)
+{
+    (void)t, (void)wanted, (void)data;
+    longjmp(on_error, 1);
+}
+
+static void finalize_greedily(gari_thread *t, void *object)
+{
+    (void)object;
+    note('G');
+    gari_new_array(t, &bytes_type, 8 << 20);
+}
+
+TEST(finalizers_go_on_after_one_runs_out_of_memory)
+{
+    static const gari_type greedy_type = {
+        .name = "greedy", .size = 8, .finalize = finalize_greedily};
+    memset(events, 0, sizeof events);
+    gari_new(START(PRECISE, .heap_limit = 4 << 20, .on_oom = raise_error), &greedy_type);
+    if (setjmp(on_error) == 0)
+        gari_total_memory(gari_current(heap), true);
+    open_file(gari_current(heap), 'a');
+    gari_total_memory(gari_current(heap), true);
+    assert_string_equal(events, "GF");
+}
+
 SUITE(disposal, CASE(every_way_out_disposes_in_reverse),
       CASE(disposal_happens_once_and_replaces_the_finalizer),
       CASE(detaching_disposes_what_no_scope_has),
       CASE(a_safe_handle_is_released_after_its_last_user),
-      CASE(a_forgotten_safe_handle_is_released_after_ordinary_finalizers))
+      CASE(a_forgotten_safe_handle_is_released_after_ordinary_finalizers),
+      CASE(finalizers_go_on_after_one_runs_out_of_memory))

@@ -174,6 +174,41 @@ TEST(a_coroutine_may_end_on_another_thread_than_its_parent_was_on)
     }
 }
 
+static void finalize_and_yield(gari_thread *t, void *object)
+{
+    (void)object;
+    REQUIRE(t == gari_current(heap));
+    coroutines[0].progress++;
+    gari_stack_switch(t, NULL, swap_out, &coroutines[0]);
+}
+
+static void run_finalizers(void)
+{
+    gari_run_finalizers(gari_current(heap));
+}
+
+TEST(a_finalizer_may_yield_and_be_resumed_elsewhere_or_never)
+{
+    static const gari_type type = {.name = "yielding", .size = 8, .finalize = finalize_and_yield};
+    static const gari_type counted = {.name = "counted", .size = 8, .finalize = count_disposal};
+    gari_thread *t = START(PRECISE);
+    gari_new(t, &type);
+    gari_new(t, &type);
+    gari_collect(t, 0, GARI_FORCED);
+    prepare(t, &coroutines[0], run_finalizers);
+    resume(t, &coroutines[0]);
+    gari_wait_for_finalizers(t); // It must not wait for a coroutine that this thread may resume.
+    gari_blocking(t, run_on_a_thread, &coroutines[0]);
+    assert_int_equal(coroutines[0].progress, 2);
+    gari_stack_free(t, coroutines[0].stack);
+    free(coroutines[0].memory);
+
+    disposed_count = 0;
+    gari_new(t, &counted);
+    gari_total_memory(t, true);
+    assert_int_equal(disposed_count, 1);
+}
+
 enum { TURN_COUNT = 3000 };
 
 static void hold_lists_across_turns(void)
@@ -319,6 +354,7 @@ TEST(a_heap_with_its_first_object_takes_under_a_megabyte)
 
 SUITE(processes, CASE(coroutines_keep_their_own_roots_and_scopes),
       CASE(a_coroutine_may_end_on_another_thread_than_its_parent_was_on),
+      CASE(a_finalizer_may_yield_and_be_resumed_elsewhere_or_never),
       CASE(coroutines_wander_between_threads_that_collect), CASE(both_sides_of_a_fork_go_on),
       CASE(a_fork_with_two_heaps_leaves_the_thread_cancellable),
       CASE(no_signal_handler_is_installed),

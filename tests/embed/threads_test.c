@@ -238,7 +238,8 @@ TEST(a_thread_may_detach_after_jumping_out_of_roots)
 #define CANCELLATION_CASES
 #else
 #define CANCELLATION_CASES                                                                         \
-    CASE(a_thread_may_be_cancelled_while_blocking), CASE(a_thread_may_exit_while_blocking_again),
+    CASE(a_thread_may_be_cancelled_while_blocking), CASE(a_thread_may_exit_while_blocking_again),  \
+        CASE(a_thread_may_exit_inside_a_finalizer),
 
 static void *wait_to_be_cancelled(void *unused)
 {
@@ -318,6 +319,29 @@ TEST(a_thread_may_exit_while_blocking_again)
 {
     gari_thread *t = START(PRECISE, .options = "verify");
     run_threads(t, block_twice);
+    assert_int_equal(gari_total_memory(t, true), 0);
+}
+
+static void finalize_and_exit(gari_thread *t, void *object)
+{
+    (void)object;
+    gari_blocking(t, exit_thread, NULL);
+}
+
+static void *run_finalizers(void *unused)
+{
+    gari_run_finalizers(gari_attach(heap));
+    return unused;
+}
+
+TEST(a_thread_may_exit_inside_a_finalizer)
+{
+    static const gari_type type = {.name = "fatal", .size = 8, .finalize = finalize_and_exit};
+    gari_thread *t = START(PRECISE);
+    gari_new(t, &type);
+    gari_collect(t, 0, GARI_FORCED);
+    run_threads(t, run_finalizers);
+    gari_wait_for_finalizers(t);
     assert_int_equal(gari_total_memory(t, true), 0);
 }
 #endif
