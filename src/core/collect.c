@@ -396,7 +396,7 @@ bool collect_for_room(struct heap *heap, struct need need, unsigned attempt)
     // Garbage that waits for its finalizer is freed only by a collection after that has run.
     for (unsigned tries = 0;
          tries < FINALIZER_TRIES && heap->history.last[REPORT_ANY].ready_count > 0; tries++) {
-        finalizers_wait(heap, 0);
+        finalizers_wait(heap);
         if (try_every_effort(heap, need, POLICY_EFFORT_COUNT - 1))
             return true;
     }

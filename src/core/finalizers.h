@@ -36,9 +36,11 @@ struct finalizers {
     uint64_t taken_count; // Handed out for finalizing, ever.
     uintptr_t finalizing_thread;
     struct table table;
-    uint64_t stuck_at_count; // One more than `taken_count` was when the finalizer last stuck.
-    size_t bytes_per_ready;  // What a ready object keeps alive, on average.
-    size_t most_ready;       // Beyond this backlog, allocators wait. Zero if it is nowhere near.
+    bool has_thread;
+    // One more than `taken_count` was when a brief wait last gave up, and when a long one did.
+    uint64_t slow_at_count, stuck_at_count;
+    size_t bytes_per_ready; // What a ready object keeps alive, on average.
+    size_t most_ready;      // Beyond this backlog, allocators wait. Zero if it is nowhere near.
 };
 
 INLINE struct object **object_list_items(const struct object_list *list)
@@ -58,9 +60,8 @@ bool finalizers_register_new(struct heap *heap, struct context *context, struct 
 struct object *finalizers_next(struct heap *heap);
 size_t finalizers_ready_count(const struct heap *heap);
 
-// Blocks until the backlog is down to `most`, or the finalizer stops making progress: it may be
-// waiting for the caller.
-void finalizers_wait(struct heap *heap, size_t most);
+// Before running out of memory: blocks until none is ready, or the finalizer is stuck.
+void finalizers_wait(struct heap *heap);
 // Slows a thread that is about to add to a backlog that holds too much memory.
 void finalizers_throttle(struct heap *heap);
 

@@ -75,6 +75,7 @@ struct heap *heap_create(const struct heap_config *config)
     heap->upkeep.spare_machine_bytes = heap->machine.high_load_bytes;
     heap->policy =
         policy_start(&heap->options, heap->blocks.limit_count << BLOCK_SHIFT, os_now_ns());
+    heap->finalizers.has_thread = config->has_finalizer_thread;
     heap->policy.stress_state += heap->options.seed << 32;
     log_open(heap);
     return heap;

@@ -86,6 +86,7 @@ struct heap {
 struct heap_config {
     struct options options;
     unsigned cpu_count; // That the process may use.
+    bool has_finalizer_thread;
     void *host;
 };
 

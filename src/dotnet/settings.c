@@ -181,7 +181,9 @@ static void close_log(void)
 
 bool settings_read(struct heap_config *config)
 {
-    *config = (struct heap_config){options_default(), RUNTIME(GetCurrentProcessCpuCount), NULL};
+    *config = (struct heap_config){.options = options_default(),
+                                   .cpu_count = RUNTIME(GetCurrentProcessCpuCount),
+                                   .has_finalizer_thread = true};
     struct options *options = &config->options;
     options->host_name = "dotnet";
     options->process_bytes = 40 * MB;

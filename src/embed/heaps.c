@@ -166,7 +166,8 @@ gari_heap *gari_heap_new(const gari_config *config)
             config->size, GARI_VERSION, sizeof *config);
         return NULL;
     }
-    struct heap_config core_config = {.cpu_count = os_cpu_count()};
+    struct heap_config core_config = {.cpu_count = os_cpu_count(),
+                                      .has_finalizer_thread = config->finalizer_thread};
     struct tagging tagging;
     if (!read_options(config, &core_config.options) || !read_tagging(config, &tagging))
         return NULL;

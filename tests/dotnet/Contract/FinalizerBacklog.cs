@@ -41,6 +41,22 @@ static class FinalizerBacklog
     [Test(HardLimit, GariOnly = true, Unstressed = true)]
     static void SlowsManyAllocators() => Outrun(threads: 4);
 
+    [Test(HardLimit, GariOnly = true, Unstressed = true)]
+    static void OutlastsAFinalizerThatIsHeldUpBriefly()
+    {
+        const int Count = 2 * Limit / Payload;
+        using var heldUp = new ManualResetEventSlim();
+        Drop(1, _ =>
+        {
+            heldUp.Set();
+            Thread.Sleep(500);
+        });
+        GC.Collect();
+        heldUp.Wait();
+        Drop(Count);
+        AssertFinalized(1 + Count);
+    }
+
     /// <summary>Runs the action while a finalizer waits for a lock that this thread holds.</summary>
     static void WhileAFinalizerWaits(Action action)
     {
