@@ -25,22 +25,26 @@ static class CensusTests
         $"ready Zoo+Doomed: {Zoo.ReadyCount}",
     ];
 
+    // A slow pause would shrink the nursery, and a collection would then age the newest objects.
+    static Process StartZoo(Bench bench, Collector collector, params (string, string)[] variables) =>
+        bench.Start(collector, Bench.Subject(nameof(Zoo)), [("DOTNET_GCgen0size", "400000"), .. variables]);
+
     public static void ADumpShowsWhatTheBuiltInShows(Bench bench)
     {
-        using var builtIn = new Snapshot(bench.Collect(bench.Start(Collector.BuiltIn, Bench.Subject(nameof(Zoo))), "Heap"));
+        using var builtIn = new Snapshot(bench.Collect(StartZoo(bench, Collector.BuiltIn), "Heap"));
         Assert.Equal(Expected, Census(builtIn));
-        Check(bench.Collect(bench.Start(Collector.Gari, Bench.Subject(nameof(Zoo))), "Heap"), server: false);
+        Check(bench.Collect(StartZoo(bench, Collector.Gari), "Heap"), server: false);
     }
 
     // With one CPU the runtime has no server mode.
     public static void ServerModeShowsTheSame(Bench bench) => Check(
-        bench.Collect(bench.Start(Collector.Gari, Bench.Subject(nameof(Zoo)), ("DOTNET_gcServer", "1"), ("DOTNET_PROCESSOR_COUNT", "2")), "Heap"),
+        bench.Collect(StartZoo(bench, Collector.Gari, ("DOTNET_gcServer", "1"), ("DOTNET_PROCESSOR_COUNT", "2")), "Heap"),
         server: true);
 
     public static void ACrashDumpShowsTheSame(Bench bench)
     {
         string dump = bench.NewPath();
-        Process zoo = bench.Start(Collector.Gari, Bench.Subject(nameof(Zoo)), ("DOTNET_DbgEnableMiniDump", "1"), ("DOTNET_DbgMiniDumpName", dump));
+        Process zoo = StartZoo(bench, Collector.Gari, ("DOTNET_DbgEnableMiniDump", "1"), ("DOTNET_DbgMiniDumpName", dump));
         zoo.StandardInput.WriteLine("crash");
         Bench.ReadToEnd(zoo);
         Check(dump, server: false);

@@ -64,6 +64,7 @@ static class InstantTests
         Process busy = bench.Start(Collector.Gari, Bench.Subject(nameof(Busy), "false"));
         var random = new Random(1);
         int looks = 0, bad = 0, pauses = 0;
+        MemoryRange[] lastContexts = [];
         for (var clock = Stopwatch.StartNew(); looks < AnywhereCount || pauses == 0; Signals.Continue(busy))
         {
             Assert.True(clock.Elapsed < Bench.Patience, $"Only {looks} looks and {pauses} pauses");
@@ -73,6 +74,10 @@ static class InstantTests
             pauses += snapshot.Phase == Phase.Pause ? 1 : 0;
             if (snapshot.Phase is Phase.Pause or Phase.Sweeping || looks == AnywhereCount)
                 continue;
+            MemoryRange[] contexts = [.. snapshot.Heap.EnumerateAllocationContexts()];
+            if (contexts.SequenceEqual(lastContexts)) // It got no CPU, and this instant has been counted.
+                continue;
+            lastContexts = contexts;
             (List<string> faults, int lost) = (snapshot.Faults(), snapshot.CountLost());
             Console.WriteLine($"{snapshot.Phase}: {lost} objects lost, {faults.Count} faults {faults.FirstOrDefault()}");
             looks++;

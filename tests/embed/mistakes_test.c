@@ -351,7 +351,9 @@ static void sleep_through_a_mark(void)
         gari_poll(t);
     const node *list = new_list(t, 10000);
     move_all(t);
-    gari_collect(t, 2, GARI_BACKGROUND);
+    do // The mark may end before the call returns.
+        gari_collect(t, 2, GARI_BACKGROUND);
+    while (!t->marking);
     while (!__atomic_load_n(&t->poll, __ATOMIC_RELAXED))
         usleep(1000);
     usleep(SLEEP_US);

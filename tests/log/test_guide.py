@@ -25,7 +25,8 @@ def steps_of(text: str) -> list[tuple[str, str]]:
 
 
 def without_figures(text: str) -> str:
-    return FIGURE.sub("N", " ".join(text.split()))
+    """Plurals go too, since a count may be 1."""
+    return re.sub(r"(\bN \w+)s\b", r"\1", FIGURE.sub("N", " ".join(text.split())))
 
 
 class Guide(LogTest):

@@ -92,7 +92,7 @@ static class Figures
         }
     }
 
-    [Test]
+    [Test(Trace.RoomyNursery)]
     static void DotnetCountersShowsTheHeap()
     {
         object known = KnownHeap();
