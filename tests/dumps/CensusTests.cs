@@ -27,7 +27,7 @@ static class CensusTests
 
     // A slow pause would shrink the nursery, and a collection would then age the newest objects.
     static Process StartZoo(Bench bench, Collector collector, params (string, string)[] variables) =>
-        bench.Start(collector, Bench.Subject(nameof(Zoo)), [("DOTNET_GCgen0size", "400000"), .. variables]);
+        bench.Start(collector, Bench.Subject(nameof(Zoo)), [("GARI_OPTIONS", "nursery=4MB"), .. variables]);
 
     public static void ADumpShowsWhatTheBuiltInShows(Bench bench)
     {
