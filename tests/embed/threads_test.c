@@ -96,6 +96,11 @@ static NOINLINE void run_out_once(gari_thread *t)
     if (setjmp(on_oom) == 0)
         hoard(t, &list);
     REQUIRE(!list || is_list(list, list->value + 1));
+    // A stale word on any stack may point into the list, and must not keep the heap full.
+    for (node *link = list, *next; link; link = next) {
+        next = link->next;
+        link->next = NULL;
+    }
 }
 
 static void *run_out_often(void *unused)
@@ -110,6 +115,8 @@ TEST(threads_run_out_of_memory_together)
 {
     gari_thread *t = START(.heap_limit = 4 << 20, .on_oom = raise_oom, .options = "verify");
     run_threads(t, run_out_often);
+    if (setjmp(on_oom))
+        fail_msg("the heap is still full");
     assert_true(is_list(new_list(t, 50000), 50000));
 }
 
