@@ -24,6 +24,8 @@ target_link_options(gari_shared PRIVATE LINKER:--no-undefined
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(WIN32)
   set(keep_public --wildcard --keep-global-symbol=gari_*)
+  # ld would sort a joined unwind table without its relocations, and longjmp would then go astray.
+  set(keep_apart --unique=.pdata*)
 else()
   set(keep_public --localize-hidden)
   # It stays loaded, since a thread that has ever attached calls into it when it exits.
@@ -37,7 +39,7 @@ add_library(gari::shared ALIAS gari_shared)
 # An archive ignores visibility, so its objects are joined into one, whose hidden names become local.
 add_custom_command(
   OUTPUT libgari.o
-  COMMAND ${CMAKE_LINKER} -r -o joined.o $<TARGET_OBJECTS:gari_objects>
+  COMMAND ${CMAKE_LINKER} -r ${keep_apart} -o joined.o $<TARGET_OBJECTS:gari_objects>
   COMMAND ${CMAKE_OBJCOPY} ${keep_public} joined.o libgari.o
   DEPENDS gari_objects $<TARGET_OBJECTS:gari_objects>
   COMMAND_EXPAND_LISTS VERBATIM)

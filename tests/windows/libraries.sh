@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Usage: libraries.sh INCLUDE_DIR GARI_DLL GARI_CLR_DLL LIBGARI_A
-# The libraries need only DLLs that come with Windows, and show only their public names.
+# Usage: libraries.sh INCLUDE_DIR GARI_DLL GARI_CLR_DLL LIBGARI_A STATIC_CLIENT
+# The libraries need only DLLs that come with Windows, and show only their public names. Their
+# unwind tables, which longjmp and exceptions read, give each address to one function at most.
 set -euo pipefail
 
 headers() {
@@ -19,3 +20,8 @@ declared=$(sed -nE 's/^GARI_(API|INLINE) [^(]*\b(gari_[a-z_]+)\(.*/\2/p' "$1"/*.
 diff <(echo "$declared") <(exported "$2")
 diff <(echo "$declared") \
     <(x86_64-w64-mingw32-nm --extern-only --defined-only "$4" | awk 'NF == 3 { print $3 }' | sort)
+
+for image in "$2" "$3" "$5"; do
+    headers "$image" | sed -nE 's/^ [0-9a-f]{16}:\t([0-9a-f]{16}) ([0-9a-f]{16}) [0-9a-f]{16}$/\1\n\2/p' |
+        grep . | LC_ALL=C sort --check
+done
