@@ -48,7 +48,7 @@ def on_core(random: Random, folder: Path, seed: int) -> Run:
 def on_libgari(random: Random, folder: Path, seed: int) -> Run:
     options = choose_options(random, [0, 10, 100, 400], limit_mb=24)
     command = [str(folder / "interleaved_libgari"), str(random.randrange(24)), str(random.choice([1, 2, 4, 8])), "1500"]
-    return Run({"SCHEDULE": str(seed), "GARI_OPTIONS": f"{options},seed={seed}"}, command, range(seed, seed + 2))
+    return Run({"SCHEDULE": str(seed), "GARI_OPTIONS": f"{options},seed={seed % 2**32}"}, command, range(seed, seed + 2))
 
 
 def on_pool(_: Random, folder: Path, seed: int) -> Run:
