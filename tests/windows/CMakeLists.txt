@@ -10,7 +10,7 @@ add_test(NAME windows.build
 set_tests_properties(windows.build PROPERTIES FIXTURES_SETUP windows)
 add_test(NAME windows.libraries
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries.sh ${PROJECT_SOURCE_DIR}/include
-                 ${folder}/gari.dll ${folder}/gari_clr.dll ${folder}/libgari.a ${folder}/embed_client.exe)
+                 ${folder}/gari.dll ${folder}/gari_clr.dll ${folder}/libgari.a)
 set_tests_properties(windows.libraries PROPERTIES FIXTURES_REQUIRED windows)
 
 # add_wine_test(NAME PROGRAM [ARGUMENT]...)

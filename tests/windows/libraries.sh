@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: libraries.sh INCLUDE_DIR GARI_DLL GARI_CLR_DLL LIBGARI_A STATIC_CLIENT
+# Usage: libraries.sh INCLUDE_DIR GARI_DLL GARI_CLR_DLL LIBGARI_A
 # The libraries need only DLLs that come with Windows, and show only their public names. Their
 # unwind tables, which longjmp and exceptions read, give each address to one function at most.
 set -euo pipefail
@@ -21,7 +21,10 @@ diff <(echo "$declared") <(exported "$2")
 diff <(echo "$declared") \
     <(x86_64-w64-mingw32-nm --extern-only --defined-only "$4" | awk 'NF == 3 { print $3 }' | sort)
 
-for image in "$2" "$3" "$5"; do
+scratch=$(mktemp --directory)
+trap 'rm -r "$scratch"' EXIT
+x86_64-w64-mingw32-gcc -shared -o "$scratch/linked.dll" -Wl,--undefined=gari_heap_new "$4" -lsynchronization
+for image in "$2" "$3" "$scratch/linked.dll"; do
     headers "$image" | sed -nE 's/^ [0-9a-f]{16}:\t([0-9a-f]{16}) ([0-9a-f]{16}) [0-9a-f]{16}$/\1\n\2/p' |
         grep . | LC_ALL=C sort --check
 done
