@@ -88,7 +88,7 @@ static bool open_new_region(struct heap *heap, struct area *area, enum space_id 
                             size_t spare_bytes)
 {
     const size_t least = allocator_blocks_for(bytes);
-    const size_t allowed = excess(blocks_room_bytes(&heap->blocks), spare_bytes) >> BLOCK_SHIFT;
+    const size_t allowed = blocks_allowed_count(&heap->blocks, spare_bytes);
     if (allowed < least)
         return false;
     const size_t cells =

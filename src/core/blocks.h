@@ -52,9 +52,10 @@ INLINE size_t blocks_room_bytes(const struct blocks *blocks)
 {
     return excess(blocks->limit_count, blocks->used_count) << BLOCK_SHIFT;
 }
-INLINE bool blocks_would_leave(const struct blocks *blocks, size_t count, size_t spare_bytes)
+// How many blocks may be taken, if `spare_bytes` of room must be left.
+INLINE size_t blocks_allowed_count(const struct blocks *blocks, size_t spare_bytes)
 {
-    return (count << BLOCK_SHIFT) + spare_bytes <= blocks_room_bytes(blocks);
+    return excess(blocks_room_bytes(blocks), spare_bytes) >> BLOCK_SHIFT;
 }
 size_t blocks_committed_bytes(const struct blocks *blocks);
 // Makes the first `block_count` blocks accessible. Needs no lock.

@@ -231,7 +231,7 @@ static bool has_room(struct heap *heap, struct need need)
     lock_acquire(&heap->lock);
     const bool found =
         (need.takes_pinned_hole && space_has_reusable(heap, SPACE_PINNED, need.bytes)) ||
-        (blocks_would_leave(&heap->blocks, need.block_count, need.spare_bytes) &&
+        (need.block_count <= blocks_allowed_count(&heap->blocks, need.spare_bytes) &&
          blocks_could_take(&heap->blocks, &heap->map, need.block_count));
     lock_release(&heap->lock);
     return found;
@@ -239,9 +239,7 @@ static bool has_room(struct heap *heap, struct need need)
 
 static void note_room(struct heap *heap, const struct plan *plan)
 {
-    lock_acquire(&heap->lock);
-    const size_t bytes = blocks_room_bytes(&heap->blocks);
-    lock_release(&heap->lock);
+    const size_t bytes = heap_room_bytes(heap);
     if (plan->method == METHOD_COMPACT || bytes > heap->history.best_room_bytes)
         STORE(&heap->history.best_room_bytes, bytes, RELAXED);
 }

@@ -139,6 +139,14 @@ struct machine heap_machine(struct heap *heap)
     return machine;
 }
 
+size_t heap_room_bytes(struct heap *heap)
+{
+    lock_acquire(&heap->lock);
+    const size_t bytes = blocks_room_bytes(&heap->blocks);
+    lock_release(&heap->lock);
+    return bytes;
+}
+
 size_t heap_budget_left_bytes(struct heap *heap)
 {
     lock_acquire(&heap->collector_lock);

@@ -100,6 +100,8 @@ void heap_destroy(struct heap *heap);
 bool heap_set_limit(struct heap *heap, size_t limit_bytes);
 // Counts the lists outside the heap against its limit. The world is stopped.
 void heap_count_lists(struct heap *heap);
+// What is left under the limit. Takes the heap's lock.
+size_t heap_room_bytes(struct heap *heap);
 struct machine heap_machine(struct heap *heap);
 // How much more will be allocated and tenured before the next collection of generation 2.
 size_t heap_budget_left_bytes(struct heap *heap);

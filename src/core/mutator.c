@@ -197,7 +197,7 @@ static struct block_run take_for_sole(struct heap *heap, size_t count, size_t sp
     struct blocks *blocks = &heap->blocks;
     lock_acquire(&heap->lock);
     const size_t touched_count = blocks->touched_count;
-    const struct block_run run = blocks_would_leave(blocks, count, spare_bytes)
+    const struct block_run run = count <= blocks_allowed_count(blocks, spare_bytes)
                                      ? blocks_take(blocks, &heap->map, count, count, dirty_count)
                                      : (struct block_run){0};
     const size_t most_count =

@@ -9,11 +9,8 @@
 
 static bool has_room(struct heap *heap, uint64_t bytes)
 {
-    lock_acquire(&heap->lock);
-    const size_t room = blocks_room_bytes(&heap->blocks);
-    lock_release(&heap->lock);
     // Regions are not filled to the last byte.
-    return bytes + bytes / 8 + mutator_most_spare_bytes(heap) <= room;
+    return bytes + bytes / 8 + mutator_most_spare_bytes(heap) <= heap_room_bytes(heap);
 }
 
 static enum reprieve_answer make_room(struct heap *heap, uint64_t bytes, bool may_collect_all)
