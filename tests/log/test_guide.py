@@ -25,8 +25,8 @@ def steps_of(text: str) -> list[tuple[str, str]]:
 
 
 def without_figures(text: str) -> str:
-    """Plurals go too, since a count may be 1."""
-    return re.sub(r"(\bN \w+)s\b", r"\1", FIGURE.sub("N", " ".join(text.split())))
+    """One pause may go over the goal on a busy machine, so that plural goes too."""
+    return FIGURE.sub("N", " ".join(text.split())).replace("N pauses over", "N pause over")
 
 
 class Guide(LogTest):

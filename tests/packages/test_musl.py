@@ -62,4 +62,4 @@ class Musl(PackageTest):
         gari = self.lib / "libgari_clr.so"
         self.environment["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"] = "1"  # There is no ICU for musl.
         said = self.output(dotnet, BEHAVIOUR, "--runtime", "10", "--gari", gari, *CHOSEN)
-        self.assertRegex(said, r"\b[1-9]\d+ passed, 0 failed")
+        self.assertRegex(said, r"(?m)^[1-9]\d+ passed, 0 failed")
